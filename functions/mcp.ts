@@ -1,6 +1,6 @@
+import { serveFunction } from '../lib/http/framework.ts';
 import { mcpApp } from '../lib/mcp/http.ts';
 import { openNotes } from '../lib/notes/notes.ts';
-import { serveFunction } from '../lib/oauth/http/framework.ts';
 import { mcpChecks } from '../lib/oauth/settings.ts';
 import { openRuntime } from '../lib/platform/open.ts';
 import { loadSettings, requiredInCloud } from '../lib/platform/settings.ts';

@@ -1,5 +1,5 @@
+import { serveFunction } from '../lib/http/framework.ts';
 import { oauthApp } from '../lib/oauth/app.ts';
-import { serveFunction } from '../lib/oauth/http/framework.ts';
 import { oauthChecks } from '../lib/oauth/settings.ts';
 import { openRuntime } from '../lib/platform/open.ts';
 import { loadSettings } from '../lib/platform/settings.ts';

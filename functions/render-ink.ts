@@ -1,5 +1,5 @@
-import { handleRenderInk } from '../lib/mirror/messages.ts';
 import { openMirror } from '../lib/mirror/mirror.ts';
+import { handleRenderInk } from '../lib/mirror/sync/messages.ts';
 import { onMessage } from '../lib/platform/gcp/events.ts';
 import { openRuntime } from '../lib/platform/open.ts';
 import { loadSettings, requiredInCloud } from '../lib/platform/settings.ts';

@@ -14,13 +14,13 @@ program
   .command('serve')
   .description('serve MCP over HTTP on 127.0.0.1:PORT, and keep the mirror in sync')
   .option('--demo', 'use the simulated account, as it does with no Microsoft settings')
-  .action(async (options) => (await import('./serve.ts')).serve(options));
+  .action(async (options) => (await import('./commands/serve.ts')).serve(options));
 
 program
   .command('stdio')
   .description('serve MCP on stdin and stdout, for Claude Desktop and Claude Code')
   .option(...DEMO)
-  .action(async (options) => (await import('./stdio.ts')).stdio(options));
+  .action(async (options) => (await import('./commands/stdio.ts')).stdio(options));
 
 program
   .command('call')
@@ -40,7 +40,7 @@ Examples:
 
 docs/tools.md lists every tool and its arguments.`,
   )
-  .action(async (tool, json, options) => (await import('./call.ts')).call(tool, json, options));
+  .action(async (tool, json, options) => (await import('./commands/call.ts')).call(tool, json, options));
 
 program
   .command('sync')
@@ -52,21 +52,21 @@ program
   .option('--json', 'print the report as JSON')
   .option(...DEMO)
   .option(...PROJECT)
-  .action(async (options) => (await import('./sync.ts')).sync(options));
+  .action(async (options) => (await import('./commands/sync.ts')).sync(options));
 
 program
   .command('reset-mirror')
   .description('drop what can be fetched again; keep the sign-in, clients and transcripts')
   .option(...DEMO)
   .option(...PROJECT)
-  .action(async (options) => (await import('./reset-mirror.ts')).resetMirror(options));
+  .action(async (options) => (await import('./commands/reset-mirror.ts')).resetMirror(options));
 
 program
   .command('render')
   .description('turn InkML files into tiles: NAME-1.png, NAME-2.png, ...')
   .argument('<file...>', 'InkML files')
   .requiredOption('--out <dir>', 'folder for the tiles')
-  .action(async (files, options) => (await import('./render.ts')).render(files, options));
+  .action(async (files, options) => (await import('./commands/render.ts')).render(files, options));
 
 program
   .command('transcripts')
@@ -76,7 +76,9 @@ program
   .option('--force', 'let export replace an existing file')
   .option(...PROJECT)
   .option(...DEMO)
-  .action(async (action, file, options) => (await import('./transcripts.ts')).transcripts(action, file, options));
+  .action(async (action, file, options) =>
+    (await import('./commands/transcripts.ts')).transcripts(action, file, options),
+  );
 
 program
   .command('bootstrap')
@@ -86,7 +88,7 @@ program
   .option('--project <id>', "store it in this Google Cloud project's Firestore, not in the data folder")
   .option('--all-notebooks', 'also ask for the Notes.*.All scopes, which some work accounts need')
   .option('--restore-previous', 'go back to the previous sign-in instead of signing in')
-  .action(async (options) => (await import('./bootstrap.ts')).bootstrap(options));
+  .action(async (options) => (await import('./commands/bootstrap.ts')).bootstrap(options));
 
 program
   .command('doctor')
@@ -98,7 +100,7 @@ program
     'also create, append to, rename and read back a scratch page there (name, path or id)',
   )
   .option('--demo', 'check the simulated account')
-  .action(async (options) => (await import('./doctor.ts')).doctor(options));
+  .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 
 program
   .command('clients')
@@ -107,7 +109,7 @@ program
   .option('--revoke-all', 'disconnect every one')
   .option(...PROJECT)
   .option('--demo', "use the demo's store")
-  .action(async (options) => (await import('./clients.ts')).clients(options));
+  .action(async (options) => (await import('./commands/clients.ts')).clients(options));
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(`onenote-mcp: ${error instanceof Error ? error.message : String(error)}`);

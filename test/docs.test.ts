@@ -3,7 +3,7 @@ import { existsSync, globSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { SETTING_NAMES } from '../lib/platform/settings.ts';
-import { toolReference } from '../scripts/tool-reference.ts';
+import { toolReference } from '../scripts/build/tool-reference.ts';
 
 const root = join(import.meta.dirname, '..');
 const read = (path) => readFileSync(join(root, path), 'utf8');

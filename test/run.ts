@@ -23,7 +23,7 @@ Object.assign(process.env, OFFLINE);
 // Exiting, unlike dying of the signal, stops the emulators.
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
-if (spawnSync(process.execPath, ['scripts/build.ts'], { stdio: 'inherit' }).status !== 0) process.exit(1);
+if (spawnSync(process.execPath, ['scripts/build/build.ts'], { stdio: 'inherit' }).status !== 0) process.exit(1);
 process.env.TEST_EMULATORS = JSON.stringify((await startEmulators()) ?? null);
 
 const options = ['--test', `--test-concurrency=${availableParallelism()}`, '--test-timeout=240000'];

@@ -1,5 +1,5 @@
 import type { SignInHealth } from '../msal/tokens.ts';
-import type { PatchCommand } from '../page/patch.ts';
+import type { PatchCommand } from '../page/model/patch.ts';
 
 export interface SectionNode {
   id: string;

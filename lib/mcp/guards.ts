@@ -1,7 +1,7 @@
 import cors from 'cors';
 import type { RequestHandler, Response } from 'express';
+import { refuse } from '../http/app.ts';
 import type { Caller, Verifier } from '../oauth/access.ts';
-import { refuse } from '../oauth/http/app.ts';
 import { SCOPES } from '../oauth/scopes.ts';
 import { addresses } from '../oauth/settings.ts';
 import { isLoopback, type Settings } from '../platform/settings.ts';

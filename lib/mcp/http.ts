@@ -1,9 +1,9 @@
 import cors from 'cors';
 import express, { type Express, type RequestHandler, type Router } from 'express';
 import { z } from 'zod';
+import { onlyMethods, readBody, webApp } from '../http/app.ts';
 import type { Notes } from '../notes/notes.ts';
 import { openVerifier, type Verifier } from '../oauth/access.ts';
-import { onlyMethods, readBody, webApp } from '../oauth/http/app.ts';
 import { SCOPES } from '../oauth/scopes.ts';
 import { addresses } from '../oauth/settings.ts';
 import type { Standing } from '../oauth/standing.ts';

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { webApp } from '../http/app.ts';
+import { drainer } from '../http/drain.ts';
 import type { Notes } from '../notes/notes.ts';
 import { localVerifier, openVerifier } from '../oauth/access.ts';
 import { oauthRoutes } from '../oauth/app.ts';
-import { webApp } from '../oauth/http/app.ts';
-import { drainer } from '../oauth/http/drain.ts';
 import { localSecrets } from '../oauth/local-secrets.ts';
 import { addresses } from '../oauth/settings.ts';
 import { Failure } from '../platform/errors.ts';

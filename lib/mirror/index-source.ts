@@ -1,8 +1,8 @@
 import { ignoring } from '../platform/errors.ts';
 import type { IndexedPage, IndexSource } from '../search/source.ts';
-import { getText } from './blobs.ts';
-import { changedAt } from './change.ts';
-import type { Manifest, PageRecord } from './records.ts';
+import { getText } from './store/blobs.ts';
+import { changedAt } from './store/change.ts';
+import type { Manifest, PageRecord } from './store/records.ts';
 import type { View } from './view.ts';
 
 /** The section's pages, without any that OneNote has since said are gone. */

@@ -3,10 +3,10 @@ import type { Graph } from '../graph/types.ts';
 import { type Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { openSearchIndex, type SearchIndex } from '../search/index.ts';
-import { openTranscripts, type Transcripts } from '../search/transcripts.ts';
-import type { Edit } from './draft.ts';
+import { openTranscripts, type Transcripts } from '../transcripts/transcripts.ts';
 import { Selection } from './selection.ts';
-import { Store } from './store.ts';
+import type { Edit } from './store/draft.ts';
+import { Store } from './store/store.ts';
 
 /** One per process. */
 export interface Mirror {

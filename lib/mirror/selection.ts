@@ -1,6 +1,6 @@
+import { foldName } from '../page/model/names.ts';
 import type { Settings } from '../platform/settings.ts';
-import { foldName } from './names.ts';
-import type { Catalog, Notebook, Section } from './records.ts';
+import type { Catalog, Notebook, Section } from './store/records.ts';
 
 export type Policy = 'mirrored' | 'frozen' | 'unmirrored';
 

@@ -1,9 +1,9 @@
-import { type Ink, parseInk } from '../ink/parse.ts';
-import { RENDER_VERSION, renderTile } from '../ink/render.ts';
-import { planTiles, type Tile } from '../ink/tiles.ts';
+import { type Ink, parseInk } from '../ink/parse/parse.ts';
+import { RENDER_VERSION, renderTile } from '../ink/render/render.ts';
+import { planTiles, type Tile } from '../ink/tiling/tiles.ts';
 import { ignoring } from '../platform/errors.ts';
-import { CONTENT_PREFIX, getText, MIRROR_PREFIX } from './blobs.ts';
 import type { Mirror } from './mirror.ts';
+import { CONTENT_PREFIX, getText, MIRROR_PREFIX } from './store/blobs.ts';
 import { View } from './view.ts';
 
 const TILE_PREFIX = `${MIRROR_PREFIX}tiles/${RENDER_VERSION}/`;

@@ -1,7 +1,8 @@
 import { MINUTE, SECOND } from '../platform/clock.ts';
 import { isFailure } from '../platform/errors.ts';
-import type { Draft, Edit } from './draft.ts';
 import type { Mirror } from './mirror.ts';
+import type { Policy } from './selection.ts';
+import type { Draft, Edit } from './store/draft.ts';
 import {
   type Catalog,
   emptySnapshot,
@@ -10,9 +11,8 @@ import {
   type PageRecord,
   type Section,
   type Snapshot,
-} from './records.ts';
-import type { Policy } from './selection.ts';
-import { locatorOf } from './summary.ts';
+} from './store/records.ts';
+import { locatorOf } from './store/summary.ts';
 
 export interface Located {
   section: Section;

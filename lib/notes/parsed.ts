@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { inkId, parseInk } from '../ink/parse.ts';
-import { readPage } from '../page/read.ts';
+import { inkId, parseInk } from '../ink/parse/parse.ts';
+import { readPage } from '../page/read/read.ts';
 
 /** Reading a long page takes several calls, and each would parse it again. */
 function remembering<T extends object>(parse: (text: string) => T, maxSize: number): (text: string) => T {

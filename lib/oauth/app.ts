@@ -4,11 +4,11 @@ import { clientRegistrationHandler } from '@modelcontextprotocol/sdk/server/auth
 import cors from 'cors';
 import express, { type ErrorRequestHandler, type Express, type Router } from 'express';
 import { contentSecurityPolicy } from 'helmet';
+import { onlyMethods, readBody, webApp } from '../http/app.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { authorization } from './authorize.ts';
 import { AUTH_METHODS, GRANT_TYPES, openClients } from './clients.ts';
 import { STYLE_SOURCE } from './consent-page.ts';
-import { onlyMethods, readBody, webApp } from './http/app.ts';
 import { SCOPES } from './scopes.ts';
 import { addresses } from './settings.ts';
 import { tokenEndpoints } from './token.ts';

@@ -119,7 +119,7 @@ export async function readSections(
   const sections = sectionsBehind(database).filter(({ id, wanted }) => source.sections.get(id) === wanted);
   if (sections.length === 0) return false;
   if (sections.length > maxReads) return true;
-  const { readPage } = await import('../page/read.ts');
+  const { readPage } = await import('../page/read/read.ts');
   const limit = pLimit(PARALLEL_READS);
   let reads = 0;
   let batches = 0;

@@ -1,10 +1,10 @@
 // Every change to a page's rows. The caller holds the transaction.
-import type { Page } from '../page/read.ts';
+import type { Page } from '../page/read/read.ts';
+import { keyOf, type Lookup, resolve, type TranscriptRecord } from '../transcripts/records.ts';
+import type { Changes } from '../transcripts/store.ts';
 import { type IndexDatabase, revive } from './database.ts';
 import type { IndexedPage } from './source.ts';
 import { type PageTexts, TOKEN_COLUMNS, tokensOf } from './tokens.ts';
-import { keyOf, type Lookup, resolve, type TranscriptRecord } from './transcript-records.ts';
-import type { Changes } from './transcript-store.ts';
 import { wordsOf } from './words.ts';
 
 export type TranscriptState = 'missing' | 'partial' | 'outdated' | 'current';

@@ -1,5 +1,6 @@
 import { Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import type { Transcripts } from '../transcripts/transcripts.ts';
 import { adopt, readSections, sectionsBehind } from './catch-up.ts';
 import { classify, Damage, IndexDatabase } from './database.ts';
 import { eraseRemoved } from './entries.ts';
@@ -9,7 +10,6 @@ import { type SearchRequest, search } from './search.ts';
 import { refreshSnapshot, retractSnapshot, SNAPSHOT_PREFIX, seedFromSnapshot } from './snapshot.ts';
 import type { IndexSource } from './source.ts';
 import { linkTranscripts, readTranscripts } from './transcript-sync.ts';
-import type { Transcripts } from './transcripts.ts';
 
 export type { Hit } from './hits.ts';
 

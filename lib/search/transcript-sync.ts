@@ -1,7 +1,7 @@
+import { resolve } from '../transcripts/records.ts';
+import type { TranscriptStore } from '../transcripts/store.ts';
 import type { IndexDatabase } from './database.ts';
 import { applyTranscripts, transcriptsIn } from './entries.ts';
-import { resolve } from './transcript-records.ts';
-import type { TranscriptStore } from './transcript-store.ts';
 
 /** One document read when nothing changed. */
 export async function readTranscripts(database: IndexDatabase, store: TranscriptStore): Promise<void> {

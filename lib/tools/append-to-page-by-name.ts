@@ -9,6 +9,11 @@ export const appendToPageByName = defineTool({
   effect: 'adds',
   input: { ...NAMES, pageTitle: title, ...CONTENT, ...POSITION },
   run: async (call, args) => ({
-    data: await (await import('../notes/patch.ts')).appendToPage(call, args, contentOf(args), args.position ?? 'end'),
+    data: await (await import('../notes/write/patch.ts')).appendToPage(
+      call,
+      args,
+      contentOf(args),
+      args.position ?? 'end',
+    ),
   }),
 });

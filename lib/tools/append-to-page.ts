@@ -9,7 +9,7 @@ export const appendToPage = defineTool({
   effect: 'adds',
   input: { pageId, ...CONTENT, ...POSITION },
   run: async (call, args) => ({
-    data: await (await import('../notes/patch.ts')).appendToPage(
+    data: await (await import('../notes/write/patch.ts')).appendToPage(
       call,
       args.pageId,
       contentOf(args),

@@ -9,6 +9,6 @@ export const createPageByName = defineTool({
   effect: 'adds',
   input: { ...NAMES, title, ...CONTENT },
   run: async (call, args) => ({
-    data: await (await import('../notes/create.ts')).createPage(call, args, args.title, contentOf(args)),
+    data: await (await import('../notes/write/create.ts')).createPage(call, args, args.title, contentOf(args)),
   }),
 });

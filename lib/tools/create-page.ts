@@ -9,6 +9,11 @@ export const createPage = defineTool({
   effect: 'adds',
   input: { sectionId: id, title, ...CONTENT },
   run: async (call, args) => ({
-    data: await (await import('../notes/create.ts')).createPage(call, args.sectionId, args.title, contentOf(args)),
+    data: await (await import('../notes/write/create.ts')).createPage(
+      call,
+      args.sectionId,
+      args.title,
+      contentOf(args),
+    ),
   }),
 });

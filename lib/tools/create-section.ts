@@ -10,7 +10,7 @@ export const createSection = defineTool({
   effect: 'adds',
   input: { ...CONTAINER, name, kind: z.enum(['section', 'sectionGroup']).optional() },
   async run(call, args) {
-    const { createSection } = await import('../notes/containers.ts');
+    const { createSection } = await import('../notes/write/containers.ts');
     return {
       data: await createSection(
         call,

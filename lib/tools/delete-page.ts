@@ -9,6 +9,6 @@ export const deletePage = defineTool({
   effect: 'changes',
   input: { pageId, title: title.describe("The page's current title, as a check") },
   run: async (call, args) => ({
-    data: await (await import('../notes/move.ts')).deletePage(call, args.pageId, args.title),
+    data: await (await import('../notes/write/move.ts')).deletePage(call, args.pageId, args.title),
   }),
 });

@@ -11,7 +11,11 @@ export const findPageByName = defineTool({
   input: { ...NAMES, pageTitle: title, ...PAGING },
   async run(call, args) {
     const part = paging('matches', args, 20);
-    const { matches, ...about } = await (await import('../notes/browse.ts')).findPageByName(call, args, args.pageTitle);
+    const { matches, ...about } = await (await import('../notes/read/browse.ts')).findPageByName(
+      call,
+      args,
+      args.pageTitle,
+    );
     return part.ofAll(about, matches);
   },
 });

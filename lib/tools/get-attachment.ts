@@ -12,7 +12,7 @@ export const getAttachment = defineTool({
   costly: true,
   input: { pageId, attachment: name.describe('As in the Markdown: image-1, file-1'), cursor },
   async run(call, args) {
-    const { about, opened } = await (await import('../notes/downloads.ts')).readAttachment(
+    const { about, opened } = await (await import('../notes/read/downloads.ts')).readAttachment(
       call,
       args.pageId,
       args.attachment,

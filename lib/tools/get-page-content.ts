@@ -34,7 +34,7 @@ export const getPageContent = defineTool({
   effect: 'reads',
   input: { pageId, format: z.enum(['markdown', 'html']).optional(), cursor },
   async run(call, args) {
-    const page = await (await import('../notes/reading.ts')).readPageWithInk(
+    const page = await (await import('../notes/read/reading.ts')).readPageWithInk(
       call,
       args.pageId,
       args.format ?? 'markdown',

@@ -13,7 +13,7 @@ export const listNotebooks = defineTool({
   input: PAGING,
   async run(call, args) {
     const part = paging('notebooks', args, 200);
-    const { notebooks, ...about } = await (await import('../notes/structure.ts')).listNotebooks(call);
+    const { notebooks, ...about } = await (await import('../notes/read/structure.ts')).listNotebooks(call);
     return part.ofAll(about, notebooks);
   },
 });

@@ -11,7 +11,7 @@ export const listPagesByName = defineTool({
   input: { ...NAMES, ...PAGING },
   async run(call, args) {
     const part = paging('pages', args);
-    const { pages, ...about } = await (await import('../notes/browse.ts')).listPagesByName(call, args);
+    const { pages, ...about } = await (await import('../notes/read/browse.ts')).listPagesByName(call, args);
     return part.ofAll(about, pages);
   },
 });

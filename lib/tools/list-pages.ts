@@ -12,7 +12,11 @@ export const listPages = defineTool({
   input: { sectionId: id, order: z.enum(['modified', 'notebook']).optional(), ...PAGING },
   async run(call, args) {
     const part = paging('pages', args);
-    const { pages, ...about } = await (await import('../notes/browse.ts')).listPages(call, args.sectionId, args.order);
+    const { pages, ...about } = await (await import('../notes/read/browse.ts')).listPages(
+      call,
+      args.sectionId,
+      args.order,
+    );
     return part.ofAll(about, pages);
   },
 });

@@ -19,7 +19,7 @@ export const listRecentPages = defineTool({
   },
   async run(call, args) {
     const part = paging('pages', args, args.since ? 200 : 25);
-    const { about, pages, total } = await (await import('../notes/recent.ts')).recentPages(call, args, part);
+    const { about, pages, total } = await (await import('../notes/query/recent.ts')).recentPages(call, args, part);
     return part.answer(about, pages, total);
   },
 });

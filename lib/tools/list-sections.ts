@@ -11,7 +11,7 @@ export const listSections = defineTool({
   input: { ...CONTAINER, ...PAGING },
   async run(call, args) {
     const part = paging('children', args, 200);
-    const { listChildren } = await import('../notes/structure.ts');
+    const { listChildren } = await import('../notes/read/structure.ts');
     const {
       children,
       location: _,

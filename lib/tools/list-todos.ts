@@ -19,7 +19,7 @@ export const listTodos = defineTool({
   },
   async run(call, args) {
     const part = paging('todos', args);
-    const { about, todos, total } = await (await import('../notes/todos.ts')).listTodos(
+    const { about, todos, total } = await (await import('../notes/query/todos.ts')).listTodos(
       call,
       { ...args, status: args.status ?? 'open' },
       part,

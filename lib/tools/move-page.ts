@@ -10,7 +10,7 @@ export const movePage = defineTool({
   effect: 'changes',
   input: { pageId, sectionId: id, keepOriginal: z.boolean().optional() },
   run: async (call, args) => ({
-    data: await (await import('../notes/move.ts')).movePage(
+    data: await (await import('../notes/write/move.ts')).movePage(
       call,
       args.pageId,
       args.sectionId,

@@ -23,7 +23,7 @@ export const searchPages = defineTool({
   },
   async run(call, args) {
     const part = paging('matches', args, 10);
-    const { about, matches, total, withSomeWords } = await (await import('../notes/search.ts')).searchPages(
+    const { about, matches, total, withSomeWords } = await (await import('../notes/query/search.ts')).searchPages(
       call,
       args,
       part,

@@ -15,5 +15,5 @@ export const setTodo = defineTool({
     occurrence: z.number().optional().describe('From 1, when several match'),
   },
   run: async (call, { pageId, text, ...todo }) =>
-    changeAnswer((await import('../notes/patch.ts')).setTodo(call, pageId, { ...todo, text: unwrapped(text) })),
+    changeAnswer((await import('../notes/write/patch.ts')).setTodo(call, pageId, { ...todo, text: unwrapped(text) })),
 });

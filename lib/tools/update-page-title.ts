@@ -8,6 +8,6 @@ export const updatePageTitle = defineTool({
   effect: 'sets',
   input: { pageId, newTitle: filled(2000) },
   run: async (call, args) => ({
-    data: await (await import('../notes/patch.ts')).renamePage(call, args.pageId, args.newTitle),
+    data: await (await import('../notes/write/patch.ts')).renamePage(call, args.pageId, args.newTitle),
   }),
 });

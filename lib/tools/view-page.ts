@@ -24,7 +24,7 @@ export const viewPage = defineTool({
     cursor,
   },
   async run(call, args) {
-    const page = await (await import('../notes/reading.ts')).viewPage(call, args.pageId, args.region);
+    const page = await (await import('../notes/read/reading.ts')).viewPage(call, args.pageId, args.region);
     const subject = [page.version, args.region];
     const from = fromCursor(subject, args.cursor);
     const { images, ...drawn } = await page.draw(from.next);

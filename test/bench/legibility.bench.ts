@@ -1,8 +1,8 @@
 // How many words Tesseract reads back from the tiles of generated print.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { parseInk } from '../../lib/ink/parse.ts';
-import { renderTile } from '../../lib/ink/render.ts';
-import { planTiles } from '../../lib/ink/tiles.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
+import { renderTile } from '../../lib/ink/render/render.ts';
+import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
 import { proseLines } from '../ink/pages.ts';
 import { report } from './report.ts';

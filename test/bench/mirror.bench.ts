@@ -1,5 +1,5 @@
 // The mirror's request and document counts, on a simulated clock with Microsoft's limits enforced.
-import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/messages.ts';
+import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
 import { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/simulator/clock.ts';
 import { REFERENCE_MIRRORED, referenceAccount } from '../../lib/simulator/reference.ts';

@@ -1,6 +1,6 @@
-import { composeFragment } from '../../lib/page/compose.ts';
-import { planEdits } from '../../lib/page/edit.ts';
-import { readPage } from '../../lib/page/read.ts';
+import { planEdits } from '../../lib/page/edit/edit.ts';
+import { readPage } from '../../lib/page/read/read.ts';
+import { composeFragment } from '../../lib/page/write/compose.ts';
 import { typedPage } from '../../lib/simulator/reference.ts';
 import { median, report } from './report.ts';
 

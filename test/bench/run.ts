@@ -11,7 +11,7 @@ if (chosen.some((name) => !all.includes(name))) {
   console.error(`The benchmarks are: ${all.join(', ')}`);
   process.exit(1);
 }
-if (!run('../../scripts/build.ts')) process.exit(1);
+if (!run('../../scripts/build/build.ts')) process.exit(1);
 for (const name of chosen) {
   console.log(`\n## ${name}`);
   if (!run(`${name}.bench.ts`)) process.exitCode = 1;

@@ -5,7 +5,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readPage } from '../../lib/page/read.ts';
+import { readPage } from '../../lib/page/read/read.ts';
 import { ManualClock, MINUTE } from '../../lib/simulator/clock.ts';
 import { REFERENCE_MIRRORED, referenceAccount } from '../../lib/simulator/reference.ts';
 import { seeded } from '../../lib/simulator/vocabulary.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/messages.ts';
+import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
 import { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { DatabaseSync } from '../../lib/platform/sqlite.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';

@@ -1,9 +1,9 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import sharp from 'sharp';
-import { openAttachment } from '../../lib/page/attachment/open.ts';
-import { layOutPage } from '../../lib/page/view/draw.ts';
-import { inkTouchesContent } from '../../lib/page/view/overlap.ts';
+import { openAttachment } from '../../lib/attachments/open.ts';
+import { inkTouchesContent } from '../../lib/page/layout/overlap.ts';
+import { layOutPage } from '../../lib/page/paint/draw.ts';
 import { ellipse, highlight, writeLines } from '../../lib/simulator/handwriting.ts';
 import { pdfOf } from '../page/attachment/pdf.ts';
 import { image, inkOf, outline, p, page, table } from '../page/view/pages.ts';

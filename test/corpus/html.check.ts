@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { textContent } from 'domutils';
-import { composeFragment } from '../../lib/page/compose.ts';
-import { planEdits } from '../../lib/page/edit.ts';
-import { bodyOf, parsePage } from '../../lib/page/parse.ts';
-import { readPage } from '../../lib/page/read.ts';
+import { planEdits } from '../../lib/page/edit/edit.ts';
+import { bodyOf, parsePage } from '../../lib/page/model/parse.ts';
+import { readPage } from '../../lib/page/read/read.ts';
+import { composeFragment } from '../../lib/page/write/compose.ts';
 
 const folder = new URL('../../../shared/corpus/html/', import.meta.url);
 const source = (name) => readFileSync(new URL(name, folder), 'utf8');

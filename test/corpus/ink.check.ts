@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { parseInk } from '../../lib/ink/parse.ts';
-import { planTiles } from '../../lib/ink/tiles.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
+import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { isPaper, picture, positions } from '../ink/support.ts';
 
 const folder = join(import.meta.dirname, '../../../shared/corpus/ink');

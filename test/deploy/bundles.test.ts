@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { unzipSync } from 'fflate';
-import { FUNCTIONS } from '../../scripts/bundle/function.ts';
+import { FUNCTIONS } from '../../scripts/build/function.ts';
 
 const filesOf = (name) => unzipSync(readFileSync(`dist/functions/${name}.zip`));
 const textOf = (bytes) => Buffer.from(bytes).toString();

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import { isMainThread, Worker } from 'node:worker_threads';
 import * as fc from 'fast-check';
-import { parseInk } from '../../lib/ink/parse.ts';
-import { inkSvg } from '../../lib/ink/svg.ts';
-import { planTiles } from '../../lib/ink/tiles.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
+import { inkSvg } from '../../lib/ink/render/svg.ts';
+import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { fixture, positions } from './support.ts';
 
 const runs = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 500) };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inkId, parseInk } from '../../lib/ink/parse.ts';
+import { inkId, parseInk } from '../../lib/ink/parse/parse.ts';
 import { toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
 import { fixture, inkOf, line, positions } from './support.ts';
 

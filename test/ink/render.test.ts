@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { parseInk } from '../../lib/ink/parse.ts';
-import { planTiles } from '../../lib/ink/tiles.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
+import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { highlight, toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
 import { cursivePage, proseLines, sketchPage } from './pages.ts';
 import { fixture, inkOf, isPaper, line, picture, positions } from './support.ts';

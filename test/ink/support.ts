@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { parseInk } from '../../lib/ink/parse.ts';
-import { renderTile } from '../../lib/ink/render.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
+import { renderTile } from '../../lib/ink/render/render.ts';
 import { toInkml } from '../../lib/simulator/handwriting.ts';
 
 const fixturePath = (name) => join(import.meta.dirname, '../fixtures/ink', `${name}.inkml`);

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { overlaps } from '../../lib/ink/box.ts';
-import { planTiles } from '../../lib/ink/tiles.ts';
+import { overlaps } from '../../lib/ink/parse/box.ts';
+import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { ellipse, highlight, writeLines } from '../../lib/simulator/handwriting.ts';
 import { cursivePage, proseLines, sketchPage } from './pages.ts';
 import { inkOf, line, positions } from './support.ts';

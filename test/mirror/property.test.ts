@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/messages.ts';
+import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
 import { HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { inkOf, smallAccount } from '../support/accounts.ts';
 import { openWorld } from '../support/world.ts';

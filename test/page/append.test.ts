@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { planAppend, writingBottom } from '../../lib/page/append.ts';
-import { composeFragment } from '../../lib/page/compose.ts';
-import { readPage } from '../../lib/page/read.ts';
+import { planAppend, writingBottom } from '../../lib/page/edit/append.ts';
+import { readPage } from '../../lib/page/read/read.ts';
+import { composeFragment } from '../../lib/page/write/compose.ts';
 import { openOneNote, outline } from './onenote.ts';
 
 const oneNote = await openOneNote();

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { composeFragment, hasMarker, markFragment, pageDocument } from '../../lib/page/compose.ts';
-import { readPage } from '../../lib/page/read.ts';
+import { readPage } from '../../lib/page/read/read.ts';
+import { composeFragment, hasMarker, markFragment, pageDocument } from '../../lib/page/write/compose.ts';
 import { openOneNote } from './onenote.ts';
 
 const oneNote = await openOneNote();

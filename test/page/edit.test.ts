@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { planEdits, planTodo } from '../../lib/page/edit.ts';
-import { readPage } from '../../lib/page/read.ts';
+import { planEdits, planTodo } from '../../lib/page/edit/edit.ts';
+import { readPage } from '../../lib/page/read/read.ts';
 import { bold, code, openOneNote, outline, span, table } from './onenote.ts';
 
 const oneNote = await openOneNote();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after } from 'node:test';
-import { embedImages } from '../../lib/page/edit.ts';
+import { embedImages } from '../../lib/page/edit/edit.ts';
 import { MILD_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 

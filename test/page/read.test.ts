@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { contentFingerprint } from '../../lib/page/compare.ts';
-import { readPage, trimmedHtml } from '../../lib/page/read.ts';
+import { contentFingerprint } from '../../lib/page/read/compare.ts';
+import { readPage, trimmedHtml } from '../../lib/page/read/read.ts';
 import { bold, code, outline, span, table } from './onenote.ts';
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/page/${name}`, import.meta.url), 'utf8');

@@ -145,7 +145,7 @@ test('processes killed while they index together leave an index that the next on
   const imports = (path) => `await import(${JSON.stringify(import.meta.resolve(path))})`;
   const script = `
     const runtime = await (${imports('../support/runtime.ts')}).testRuntime({ env: process.env });
-    const transcripts = (${imports('../../lib/search/transcripts.ts')}).openTranscripts(runtime);
+    const transcripts = (${imports('../../lib/transcripts/transcripts.ts')}).openTranscripts(runtime);
     const notebook = new (${imports('./fixture.ts')}).Notebook();
     (${fill})(notebook);
     const source = notebook.source();

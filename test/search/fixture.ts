@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { digest } from '../../lib/platform/hash.ts';
 import { openSearchIndex } from '../../lib/search/index.ts';
-import { openTranscripts } from '../../lib/search/transcripts.ts';
 import { ManualClock } from '../../lib/simulator/clock.ts';
+import { openTranscripts } from '../../lib/transcripts/transcripts.ts';
 import { testRuntime } from '../support/runtime.ts';
 
 export const NO_DEADLINE = { deadline: Infinity };

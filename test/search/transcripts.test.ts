@@ -4,7 +4,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { dropSearchIndex } from '../../lib/search/index.ts';
-import { MAX_TRANSCRIPT_LENGTH } from '../../lib/search/transcripts.ts';
+import { MAX_TRANSCRIPT_LENGTH } from '../../lib/transcripts/transcripts.ts';
 import { ALL, setUp } from './fixture.ts';
 
 const PAGE = { pageId: 'p', inkId: 'a' };

@@ -1,10 +1,10 @@
 import { type ChildNode, type Element, isTag, isText, type ParentNode } from 'domhandler';
 import { findAll } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
-import type { PatchCommand } from '../patch.ts';
-import { positionOf } from '../style.ts';
+import type { PatchCommand } from '../model/patch.ts';
+import { positionOf } from '../model/style.ts';
+import { adopt, toXhtml } from '../model/xhtml.ts';
 import { refuseOversized } from '../write/size.ts';
-import { adopt, toXhtml } from '../xhtml.ts';
 import { refuseToDiscard, resend } from './resend.ts';
 
 /** Graph has no delete action, but it drops an empty paragraph. */

@@ -1,14 +1,14 @@
 import type { Element } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
-import { parsePage } from '../parse.ts';
+import { parsePage } from '../model/parse.ts';
+import { distinctTags, isCheckbox, type Tag, takeTags } from '../model/tags.ts';
+import { toXhtml } from '../model/xhtml.ts';
 import type { Run } from '../read/blocks.ts';
 import { Mark } from '../read/marks.ts';
-import { distinctTags, isCheckbox, type Tag, takeTags } from '../tags.ts';
 import { QUOTE_STYLE, RULE } from '../write/allowlist.ts';
 import { allowedBlocks, flattened } from '../write/build.ts';
 import { cellsOfRow, inlineMarkdownToHtml } from '../write/from-markdown.ts';
 import { withWebImagesAsLinks } from '../write/images.ts';
-import { toXhtml } from '../xhtml.ts';
 
 /** What the start and end of a line of Markdown say about its paragraph. */
 export interface Shape {

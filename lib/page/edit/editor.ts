@@ -1,12 +1,12 @@
 import { type ChildNode, type Element, isTag } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
+import { setTags, tagsOf } from '../model/tags.ts';
+import { adopt, element } from '../model/xhtml.ts';
 import { type Block, isBlank, type Paragraph, type Row, type Run } from '../read/blocks.ts';
 import type { PageMarkdown, Place } from '../read/markdown.ts';
-import { setTags, tagsOf } from '../tags.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
 import { markdownToHtml } from '../write/from-markdown.ts';
 import { nodesOfRuns } from '../write/runs.ts';
-import { adopt, element } from '../xhtml.ts';
 import { PageChanges } from './changes.ts';
 import type { Draft, Shape } from './drafts.ts';
 import { refuseToDiscard, resend, taggedSpans, wouldLose } from './resend.ts';

@@ -1,7 +1,7 @@
+import { isCheckbox } from '../model/tags.ts';
 import { isBlank, type Run } from '../read/blocks.ts';
 import type { Place } from '../read/markdown.ts';
 import { Mark } from '../read/marks.ts';
-import { isCheckbox } from '../tags.ts';
 import { pairLines } from './align.ts';
 import { isList } from './changes.ts';
 import { type Draft, draftsOf, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';

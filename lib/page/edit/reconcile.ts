@@ -1,8 +1,8 @@
 import { isTag } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
+import { isCheckbox } from '../model/tags.ts';
 import type { Run } from '../read/blocks.ts';
 import type { Place } from '../read/markdown.ts';
-import { isCheckbox } from '../tags.ts';
 import { pairLines } from './align.ts';
 import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
 import type { Editor } from './editor.ts';

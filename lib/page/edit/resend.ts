@@ -1,14 +1,14 @@
 import { type ChildNode, type Element, isTag, isText, Text } from 'domhandler';
 import { findAll } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
-import { isDroppedMarker, isInkMarker } from '../parse.ts';
+import { isDroppedMarker, isInkMarker } from '../model/parse.ts';
+import { styleOf } from '../model/style.ts';
+import { isBuiltIn, setTags, tagsOf } from '../model/tags.ts';
+import { adopt, element } from '../model/xhtml.ts';
 import { holdsBlocks } from '../read/blocks.ts';
 import { localName } from '../read/math.ts';
-import { styleOf } from '../style.ts';
-import { isBuiltIn, setTags, tagsOf } from '../tags.ts';
 import { TIGHT } from '../write/build.ts';
 import { isPointless, styled } from '../write/runs.ts';
-import { adopt, element } from '../xhtml.ts';
 
 /** What Graph shows but cannot take back. */
 function irreplaceable(node: ChildNode): string | undefined {

@@ -1,13 +1,13 @@
 import { type ChildNode, cloneNode, type Element, isTag } from 'domhandler';
 import { append, prepend } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
+import { styleOf } from '../model/style.ts';
+import { adopt, element } from '../model/xhtml.ts';
 import type { Row } from '../read/blocks.ts';
-import { styleOf } from '../style.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
 import { BREAK, cellsOfRow, markdownToHtml } from '../write/from-markdown.ts';
 import { withWebImagesAsLinks } from '../write/images.ts';
 import { styled } from '../write/runs.ts';
-import { adopt, element } from '../xhtml.ts';
 import { pairLines } from './align.ts';
 import { type Draft, draftsOf } from './drafts.ts';
 import type { Editor } from './editor.ts';

@@ -1,13 +1,13 @@
 import { type ChildNode, type Element, isTag, type ParentNode } from 'domhandler';
 import { append, prepend, removeElement } from 'domutils';
+import { styleOf } from '../model/style.ts';
+import { isCheckbox, setTags, type Tag, tagValue } from '../model/tags.ts';
+import { adopt, element } from '../model/xhtml.ts';
 import type { Paragraph } from '../read/blocks.ts';
 import type { Place } from '../read/markdown.ts';
 import { Mark, marksInside } from '../read/marks.ts';
-import { styleOf } from '../style.ts';
-import { isCheckbox, setTags, type Tag, tagValue } from '../tags.ts';
 import { TIGHT } from '../write/build.ts';
 import { markStyle, nodesOfRuns, styled } from '../write/runs.ts';
-import { adopt, element } from '../xhtml.ts';
 import { isList, type PageChanges } from './changes.ts';
 import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
 import { taggedSpans } from './resend.ts';

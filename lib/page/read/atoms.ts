@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import type { Attachment } from '../attachments.ts';
+import type { Attachment } from '../model/attachments.ts';
 import { escapeLabel, linkTarget } from './escape.ts';
 import { localName, readMath } from './math.ts';
 

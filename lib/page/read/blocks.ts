@@ -1,8 +1,8 @@
 import { type ChildNode, type Document, type Element, isCDATA, isTag, isText, type ParentNode } from 'domhandler';
-import { type Attachment, attachmentsOf } from '../attachments.ts';
-import { bodyOf, isDroppedMarker, isInkMarker, UNSEEN } from '../parse.ts';
-import { inReadingOrder, positionOf } from '../style.ts';
-import { distinctTags, type Tag, tagsOf } from '../tags.ts';
+import { type Attachment, attachmentsOf } from '../model/attachments.ts';
+import { bodyOf, isDroppedMarker, isInkMarker, UNSEEN } from '../model/parse.ts';
+import { inReadingOrder, positionOf } from '../model/style.ts';
+import { distinctTags, type Tag, tagsOf } from '../model/tags.ts';
 import { atomOf, DROPPED } from './atoms.ts';
 import { marksInside } from './marks.ts';
 

@@ -1,8 +1,8 @@
 import { type ChildNode, isTag, isText, Text } from 'domhandler';
-import { attachmentsOf } from '../attachments.ts';
-import { bodyOf, isDroppedMarker, parsePage, UNSEEN } from '../parse.ts';
-import { inReadingOrder, styleOf, styleText } from '../style.ts';
-import { element, toXhtml } from '../xhtml.ts';
+import { attachmentsOf } from '../model/attachments.ts';
+import { bodyOf, isDroppedMarker, parsePage, UNSEEN } from '../model/parse.ts';
+import { inReadingOrder, styleOf, styleText } from '../model/style.ts';
+import { element, toXhtml } from '../model/xhtml.ts';
 import { DROPPED } from './atoms.ts';
 import { BLOCK_ELEMENTS } from './blocks.ts';
 import { visible } from './inline.ts';

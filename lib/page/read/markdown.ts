@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import { isCheckbox, tagMarkdown } from '../tags.ts';
+import { isCheckbox, tagMarkdown } from '../model/tags.ts';
 import { type Block, type Item, isBlank, type Paragraph, type Row } from './blocks.ts';
 import { backticksFor, escapeBox, escapeLineStart } from './escape.ts';
 import { inlineMarkdown, visible } from './inline.ts';

@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import { styleOf } from '../style.ts';
+import { styleOf } from '../model/style.ts';
 
 /** The formatting that Markdown shows, as bits. Outer marks come first. */
 export const Mark = {

@@ -1,7 +1,7 @@
 import { type ChildNode, type Element, isTag, isText, Text } from 'domhandler';
 import { textContent } from 'domutils';
 import { MathMLToLaTeX } from 'mathml-to-latex';
-import { element, toXhtml } from '../xhtml.ts';
+import { element, toXhtml } from '../model/xhtml.ts';
 
 const ROWS = new Set(['math', 'mrow', 'msqrt', 'mtd', 'mstyle']);
 

@@ -1,12 +1,12 @@
 import { type ChildNode, type Element, isTag, isText, type ParentNode, Text } from 'domhandler';
 import { textContent } from 'domutils';
-import { UNSEEN } from '../parse.ts';
+import { UNSEEN } from '../model/parse.ts';
+import { styleOf, styleText } from '../model/style.ts';
+import { isBuiltIn, setTags, tagsOf } from '../model/tags.ts';
+import { adopt, element, legalXml } from '../model/xhtml.ts';
 import { BLOCK_ELEMENTS } from '../read/blocks.ts';
 import { MARK_OF_ELEMENT } from '../read/marks.ts';
 import { localName, readMath } from '../read/math.ts';
-import { styleOf, styleText } from '../style.ts';
-import { isBuiltIn, setTags, tagsOf } from '../tags.ts';
-import { adopt, element, legalXml } from '../xhtml.ts';
 
 /** Dropped with all that they hold. */
 export const REMOVED = new Set([

@@ -1,11 +1,11 @@
 import { type ChildNode, type Element, isTag, type ParentNode } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
-import { parsePage } from '../parse.ts';
+import { parsePage } from '../model/parse.ts';
+import { styleOf } from '../model/style.ts';
+import { isCheckbox, setTags } from '../model/tags.ts';
+import { element } from '../model/xhtml.ts';
 import { type Block, type Item, isBlank, PageContent, type Paragraph, type Row, type Run } from '../read/blocks.ts';
 import { MARK_STYLES, Mark } from '../read/marks.ts';
-import { styleOf } from '../style.ts';
-import { isCheckbox, setTags } from '../tags.ts';
-import { element } from '../xhtml.ts';
 import { applyAllowlist, TEXT_STYLES } from './allowlist.ts';
 import { markStyle, nodesOfRuns, styled } from './runs.ts';
 

@@ -1,9 +1,9 @@
 import MarkdownIt, { type Env, type StateCore, type Token } from 'markdown-it';
 import highlight from 'markdown-it-mark';
 import { Failure } from '../../platform/errors.ts';
+import { tagValue, takeTags } from '../model/tags.ts';
+import { escapeXml } from '../model/xhtml.ts';
 import { ELEMENTS } from '../read/escape.ts';
-import { tagValue, takeTags } from '../tags.ts';
-import { escapeXml } from '../xhtml.ts';
 import { isSafeImage, isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
 import { withNestingWidened } from './nesting.ts';

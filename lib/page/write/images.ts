@@ -1,5 +1,5 @@
 import { type ChildNode, isTag, Text } from 'domhandler';
-import { adopt, element } from '../xhtml.ts';
+import { adopt, element } from '../model/xhtml.ts';
 
 /** Graph downloads an image from the web when it creates a page, but not when it updates one. There it is a link. */
 export function withWebImagesAsLinks(nodes: ChildNode[], inText = false): ChildNode[] {

@@ -1,9 +1,9 @@
 import { type ChildNode, cloneNode, type Element, Text } from 'domhandler';
 import { appendChild } from 'domutils';
+import { styleOf, styleText } from '../model/style.ts';
+import { element } from '../model/xhtml.ts';
 import type { Run } from '../read/blocks.ts';
 import { MARK_OF_ELEMENT, MARK_STYLES, Mark, marksInside } from '../read/marks.ts';
-import { styleOf, styleText } from '../style.ts';
-import { element } from '../xhtml.ts';
 
 const marksOf = (wrappers: readonly Element[], around: number): number =>
   wrappers.reduce((marks, wrapper) => marksInside(wrapper, marks), around);

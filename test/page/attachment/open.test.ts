@@ -5,7 +5,7 @@ import { crc32, gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import iconv from 'iconv-lite';
 import sharp from 'sharp';
-import { MAX_ATTACHMENT_BYTES, openAttachment } from '../../../lib/page/attachment/open.ts';
+import { MAX_ATTACHMENT_BYTES, openAttachment } from '../../../lib/attachments/open.ts';
 import { pdfOf } from './pdf.ts';
 
 const open = (bytes, declared = {}, maxImageBytes = 500_000) => openAttachment(bytes, declared, { maxImageBytes });

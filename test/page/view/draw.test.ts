@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import sharp from 'sharp';
-import { readPage } from '../../../lib/page/read.ts';
-import { layOutPage } from '../../../lib/page/view/draw.ts';
+import { layOutPage } from '../../../lib/page/paint/draw.ts';
+import { readPage } from '../../../lib/page/read/read.ts';
 import { ellipse, highlight, writeLines } from '../../../lib/simulator/handwriting.ts';
 import { image, inkOf, outline, p, page, table } from './pages.ts';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { findOne } from 'domutils';
 import * as fc from 'fast-check';
-import { parsePage } from '../../../lib/page/parse.ts';
-import { LINE_PITCH, layOut, outlineBottom } from '../../../lib/page/view/flow.ts';
+import { LINE_PITCH, layOut, outlineBottom } from '../../../lib/page/layout/flow.ts';
+import { parsePage } from '../../../lib/page/model/parse.ts';
 import { outline, p, page, table } from './pages.ts';
 
 const piecesOf = (content, place) => layOut(parsePage(page(outline(content, place))));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inkTouchesContent } from '../../../lib/page/view/overlap.ts';
+import { inkTouchesContent } from '../../../lib/page/layout/overlap.ts';
 import { arrow, ellipse, highlight, writeLines } from '../../../lib/simulator/handwriting.ts';
 import { image, inkOf, outline, p, page, table } from './pages.ts';
 

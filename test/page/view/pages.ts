@@ -1,4 +1,4 @@
-import { parseInk } from '../../../lib/ink/parse.ts';
+import { parseInk } from '../../../lib/ink/parse/parse.ts';
 import { toInkml } from '../../../lib/simulator/handwriting.ts';
 
 export const p = (content, attributes = '') =>

@@ -1,0 +1,158 @@
+import pLimit from 'p-limit';
+import type { OneNote } from '../../graph/types.ts';
+import { type Failure, type FailureKind, ignoring, isFailure } from '../../platform/errors.ts';
+import type { Edit } from '../store/draft.ts';
+import { pageProblem, sectionProblem } from '../store/problems.ts';
+import type { Section } from '../store/records.ts';
+import { inOrder, type Located, type View } from '../view.ts';
+import { fetchPage, keepPage, listSection } from './fetch.ts';
+import { type Task, type Tasks, take, taskKey } from './plan.ts';
+
+const PAGES_PER_LISTING = 100;
+const AT_ONCE = 4;
+/** This many passing faults in a row are an outage, not a few broken pages. */
+const OUTAGE_AFTER = 25;
+const OUTAGE_SUSPECTED_AFTER = 3;
+const ENDS_WORK: FailureKind[] = ['throttled', 'out-of-budget', 'signed-out', 'store-unavailable'];
+
+export const listingCost = ({ summary }: Section): number => 1 + Math.floor((summary?.pages ?? 0) / PAGES_PER_LISTING);
+
+export interface Limits {
+  budget: number;
+  /** Whether the budget may be passed to finish a listing. If not, a listing that would pass it is a partial one. */
+  elastic: boolean;
+  /** Called before each round. False ends the work. */
+  proceed?(): Promise<boolean>;
+}
+
+/** Does tasks in rounds, and commits each round. It holds no plan: what is left to do is always read from the mirror. */
+export class Worker {
+  readonly tried = new Set<string>();
+  readonly tally = {
+    sections: 0,
+    sectionsFailed: 0,
+    pagesUpdated: 0,
+    pagesSkipped: 0,
+    pagesFailed: 0,
+    pagesDeleted: 0,
+  };
+  /** What ended the work early, other than its own budget. */
+  failure: Failure | undefined;
+  readonly #view: View;
+  readonly #api: OneNote;
+  readonly #limits: Limits;
+  #faultsInARow = 0;
+  #treeIsDown = false;
+  #newInk: string[] = [];
+
+  constructor(view: View, api: OneNote, limits: Limits) {
+    this.#view = view;
+    this.#api = api;
+    this.#limits = limits;
+  }
+
+  /** Requests left. A run whose budget went on the tree still does one task. */
+  get room(): number {
+    return Math.max(this.#limits.budget - this.#api.requests, this.#limits.elastic && this.tried.size === 0 ? 1 : 0);
+  }
+
+  get #hasEnded(): boolean {
+    return this.failure !== undefined || this.#view.mirror.stopping;
+  }
+
+  /** The tree alone can be down while pages are not, so the work goes on unless this failure would be every task's. */
+  afterTree(failure: Failure | undefined): void {
+    this.#treeIsDown = failure?.kind === 'unavailable';
+    this.#consider(failure);
+  }
+
+  #consider(failure: Failure | undefined): void {
+    if (failure?.kind === 'unavailable') this.#faultsInARow++;
+    const outage =
+      this.#faultsInARow >= (this.#limits.elastic && !this.#treeIsDown ? OUTAGE_AFTER : OUTAGE_SUSPECTED_AFTER);
+    if (outage || (failure && ENDS_WORK.includes(failure.kind))) this.failure ??= failure;
+  }
+
+  /** Each round takes from the first kind that has work, since its results may add to the kinds before. True when none has. */
+  async run(kinds: () => Tasks[]): Promise<boolean> {
+    // A crash wastes at most one round's requests, so rounds are only large where requests are plentiful.
+    const roundSize = Math.min(400, Math.max(30, this.#view.mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE / 4));
+    for (;;) {
+      const tasks = await this.#firstWork(kinds(), Math.max(1, Math.min(roundSize, Math.ceil(this.room / 2))));
+      if (tasks.length === 0) return true;
+      if (this.#hasEnded || this.room < 1 || (await this.#limits.proceed?.()) === false) return false;
+      await this.#round(tasks);
+    }
+  }
+
+  async #firstWork(kinds: Tasks[], count: number): Promise<Task[]> {
+    for (const kind of kinds) {
+      const tasks = await take(kind, count, this.tried);
+      if (tasks.length > 0) return tasks;
+    }
+    return [];
+  }
+
+  async #round(tasks: Task[]): Promise<void> {
+    const view = this.#view;
+    const listed = tasks.filter((task) => !task.page).map(({ section }) => section.id);
+    const before = await Promise.all(listed.map((id) => view.manifest(id)));
+    const edits = await pLimit(AT_ONCE).map(tasks, (task) => this.#attempt(task));
+    const made = edits.filter((edit) => edit !== undefined);
+    if (made.length > 0) await view.record(inOrder(made));
+
+    for (const [at, id] of listed.entries()) {
+      const after = await view.manifest(id);
+      for (const pageId of before[at]?.pages.keys() ?? []) if (!after?.pages.has(pageId)) this.tally.pagesDeleted++;
+    }
+    const { queue } = view.mirror.runtime;
+    const newInk = this.#newInk.splice(0);
+    // A tool call has no time to spare, and a page that was never rendered is rendered when it is read.
+    if (view.priority === 'tool') return;
+    await Promise.all(newInk.map((pageId) => queue.publish('render-ink', { pageId }))).catch(
+      ignoring('store-unavailable'),
+    );
+  }
+
+  async #attempt(task: Task): Promise<Edit | undefined> {
+    if (this.#hasEnded || (this.room < 1 && !task.page)) return undefined;
+    const { section, page } = task;
+    const startedAt = this.#view.moment();
+    this.tried.add(taskKey(task));
+    try {
+      const edit = await (page ? this.#fetch({ section, page }) : this.#list(section));
+      this.#faultsInARow = 0;
+      return edit;
+    } catch (error) {
+      if (!isFailure(error)) throw error;
+      this.#consider(error);
+      if (ENDS_WORK.includes(error.kind)) {
+        this.tried.delete(taskKey(task));
+        return undefined;
+      }
+      this.tally[page ? 'pagesFailed' : 'sectionsFailed']++;
+      const fault = { failure: error, at: startedAt, counts: this.#limits.elastic && !this.#treeIsDown };
+      return page ? pageProblem({ section, page }, fault) : sectionProblem(section.id, fault);
+    }
+  }
+
+  async #list(section: Section): Promise<Edit> {
+    const partial = listingCost(section) > 1 && !(await this.#canAfford(listingCost(section)));
+    const edit = await listSection(this.#view, this.#api, section, partial ? PAGES_PER_LISTING : undefined);
+    this.tally.sections++;
+    return edit;
+  }
+
+  /** A whole listing that is cut short is wasted, so it only starts when it can finish. */
+  async #canAfford(requests: number): Promise<boolean> {
+    if (!this.#limits.elastic) return requests <= this.room / 2;
+    return requests <= (await this.#view.mirror.graph.quota()).backgroundLeft;
+  }
+
+  async #fetch(located: Located): Promise<Edit | undefined> {
+    const kept = await keepPage(this.#view, located, await fetchPage(this.#view, this.#api, located));
+    this.tally[kept?.differs ? 'pagesUpdated' : 'pagesSkipped']++;
+    if (kept?.hasNewInk) this.#newInk.push(located.page.id);
+    return kept?.edit;
+  }
+}

@@ -1,0 +1,68 @@
+import { withGraph } from '../../mirror/check/check.ts';
+import type { View } from '../../mirror/view.ts';
+import { ignoring } from '../../platform/errors.ts';
+import type { Hit, Paging } from '../../search/hits.ts';
+import { namesTag, type TodoResult } from '../../search/lists.ts';
+import { parsedPage } from '../parsed.ts';
+import { isBin } from '../read/bin.ts';
+import { answer, partOf, pathOfHit } from './question.ts';
+import { counted, type Filters } from './scope.ts';
+
+/** With no stored content, each page costs a request. */
+const PAGES_READ_LIVE = 20;
+
+interface Todos extends Filters {
+  status: 'open' | 'done' | 'all';
+  tag?: string | undefined;
+}
+
+async function readLive(view: View, pages: Hit[], { status, tag: typed }: Todos) {
+  const read = await withGraph(view, (api) =>
+    Promise.all(
+      pages.slice(0, PAGES_READ_LIVE).map(async (page) => {
+        const location = view.catalog.sections.get(page.sectionId)?.location ?? 'me';
+        const tags = api
+          .at(location)
+          .content(page.id)
+          .then(({ html }) => parsedPage(html).tags.map((tag) => ({ ...tag, page })));
+        return tags.catch(ignoring());
+      }),
+    ),
+  );
+  const todos = read
+    .flatMap((tags) => tags ?? [])
+    .filter(
+      ({ tag, checkbox, done }) =>
+        (typed ? namesTag(typed, tag) : checkbox) && (status === 'all' || done === (status === 'done')),
+    )
+    .map(({ checkbox: _, ...todo }) => todo);
+  return { todos, unread: pages.length - read.filter(Boolean).length };
+}
+
+export async function listTodos(view: View, request: Todos, { offset, limit }: Paging) {
+  const { status, tag } = request;
+  // A deleted page's to-dos are nobody's work any more.
+  const counts = (sectionId: string) => request.sectionId || !isBin(view.catalog.sections.get(sectionId)?.name ?? '');
+  const { found, about } = await answer<TodoResult>(view, request, {
+    fromIndex: (index, sectionIds = [...view.catalog.sections.keys()]) =>
+      index.todos({ status, tag, sectionIds: sectionIds.filter(counts), offset, limit }),
+    async fromListings(pages) {
+      const { todos, unread } = await readLive(
+        view,
+        pages.filter((page) => counts(page.sectionId)),
+        request,
+      );
+      const { total, hits } = partOf(todos, { offset, limit });
+      const leftOut = unread > 0 && `${counted(unread, 'page')}: at most the newest ${PAGES_READ_LIVE} are read`;
+      return { found: { total, todos: hits }, leftOut };
+    },
+  });
+  const todos = found.todos.map(({ page, tag, ...todo }) => ({
+    ...todo,
+    ...(tag !== 'to-do' && { tag }),
+    pageId: page.id,
+    pageTitle: page.title,
+    path: pathOfHit(view, page),
+  }));
+  return { about: { ...about, tagsInUse: found.tagsInUse }, total: found.total, todos };
+}

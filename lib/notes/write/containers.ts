@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import type { Container, Endpoints } from '../../graph/types.ts';
+import { withGraphAt } from '../../mirror/check/check.ts';
+import type { Edit } from '../../mirror/store/draft.ts';
+import type { View } from '../../mirror/view.ts';
+import { foldName } from '../../page/model/names.ts';
+import { Failure } from '../../platform/errors.ts';
+import { listChildren, listNotebooks, notebookOf } from '../read/structure.ts';
+import { marking } from './marking.ts';
+import { inTurn, once } from './once.ts';
+
+const RULES = {
+  notebook: { length: 128, forbidden: `?*\\/:<>|'"` },
+  section: { length: 50, forbidden: `?*\\/:<>|'"&#%~` },
+};
+
+function checkedName(written: string, kind: keyof typeof RULES): string {
+  const name = written.normalize().trim();
+  const { length, forbidden } = RULES[kind];
+  const bad = [...new Set(name)].filter((character) => forbidden.includes(character) || /\p{Cc}/u.test(character));
+  if (bad.length > 0) {
+    throw new Failure(
+      'invalid',
+      `The name has ${bad.map((each) => JSON.stringify(each)).join(', ')}. OneNote allows none of these characters in it: ${[...forbidden].join(' ')}`,
+    );
+  }
+  if (name.length === 0 || name.length > length)
+    throw new Failure('invalid', `The name must be 1 to ${length} characters long.`);
+  return name;
+}
+
+interface Entry {
+  id: string;
+  displayName: string;
+}
+
+type Created = { id: string; name: string; webUrl?: string };
+
+interface Addition {
+  name: string;
+  location: string;
+  parentId: string;
+  /** What was there a moment ago, and how to see what is there now. */
+  siblings: Entry[];
+  list(endpoints: Endpoints): Promise<Created[]>;
+  create(endpoints: Endpoints): Promise<Created>;
+  edit?: Edit;
+}
+
+async function add(view: View, addition: Addition) {
+  const { name, parentId, siblings, edit } = addition;
+  const isNamed = (other: string) => foldName(other) === foldName(name);
+  const write = () =>
+    once<null, Created>(view, {
+      call: ['add', parentId, name],
+      evidence: z.null(),
+      async send(_marker, sending) {
+        const taken = siblings.find((sibling) => isNamed(sibling.displayName));
+        if (taken)
+          throw new Failure(
+            'conflict',
+            `${JSON.stringify(taken.displayName)} already exists there, with id ${taken.id}. Use it, or choose another name.`,
+          );
+        await sending(null);
+        return withGraphAt(view, addition, addition.create);
+      },
+      look: async () => (await withGraphAt(view, addition, addition.list)).find((sibling) => isNamed(sibling.name)),
+    });
+  const { id, webUrl, alreadySaved } = await marking(view, {}, write, () => ({ edit }));
+  return { created: true, id, displayName: name, webUrl, alreadySaved };
+}
+
+export async function createNotebook(view: View, written: string) {
+  const name = checkedName(written, 'notebook');
+  const locations = view.mirror.runtime.settings.ONENOTE_LOCATIONS;
+  const location = locations.includes('me') ? 'me' : (locations[0] ?? 'me');
+  const siblings = (await listNotebooks(view)).notebooks.filter((notebook) => (notebook.location ?? 'me') === location);
+  return add(view, {
+    name,
+    location,
+    parentId: location,
+    siblings,
+    list: (at) => at.notebooks(),
+    create: (at) => at.createNotebook(name),
+  });
+}
+
+export async function createSection(view: View, parent: Container, written: string, kind: 'section' | 'sectionGroup') {
+  const name = checkedName(written, 'section');
+  const { children, location } = await listChildren(view, parent);
+  const notebookId = notebookOf(view, parent)?.id ?? '';
+  // The tree request may not show what is added to a group.
+  const edit: Edit | undefined =
+    parent.type === 'notebook' ? undefined : (draft) => draft.amendNotebook(notebookId, { explored: false });
+  const created = await add(view, {
+    name,
+    location,
+    parentId: parent.id,
+    siblings: children.filter((child) => child.type === kind),
+    list: async (at) => (await at.children(parent))[kind === 'section' ? 'sections' : 'groups'],
+    create: (at) => at.createChild(parent, kind, name),
+    edit,
+  });
+  return { ...created, type: kind };
+}
+
+/** The id of the notebook's section with this name, which is made if there is none. */
+export const ensureSection = (view: View, notebookId: string, name: string): Promise<string> =>
+  inTurn(view, notebookId, async () => {
+    const notebook = { type: 'notebook', id: notebookId } as const;
+    const find = async () =>
+      (await listChildren(view, notebook)).children.find(
+        (child) => child.type === 'section' && foldName(child.displayName) === foldName(name),
+      );
+    view.live = true;
+    return ((await find()) ?? (await createSection(view, notebook, name, 'section'))).id;
+  });

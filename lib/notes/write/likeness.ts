@@ -1,0 +1,65 @@
+import { MAX_ATTACHMENT_BYTES } from '../../attachments/open.ts';
+import type { PageContent } from '../../graph/types.ts';
+import { withGraphAt } from '../../mirror/check/check.ts';
+import type { Section } from '../../mirror/store/records.ts';
+import type { Located, View } from '../../mirror/view.ts';
+import type { Attachment } from '../../page/model/attachments.ts';
+import { contentFingerprint } from '../../page/read/compare.ts';
+import { isFailure } from '../../platform/errors.ts';
+import { digest } from '../../platform/hash.ts';
+import { parsedInk, parsedPage } from '../parsed.ts';
+import { resourceId, storedFile, urlOf } from '../read/downloads.ts';
+
+/** Each costs up to two requests. */
+export const FILES_COMPARED = 10;
+
+/** Equal when title, text, ink and the list of images and files are. Ink that we cannot read has to match byte for byte. */
+export function fingerprint({ html, ink: inkml }: PageContent): string {
+  const ink = inkml ? parsedInk(inkml) : undefined;
+  const { title, hasInkMarker } = parsedPage(html);
+  const strokes = ink?.damage ? digest(inkml ?? '') : (ink?.id ?? hasInkMarker);
+  return JSON.stringify([title, contentFingerprint(html), strokes]);
+}
+
+/** A digest of the file, or the lasting reason why there is none. */
+const download = (view: View, section: Section, file: Attachment): Promise<string> =>
+  withGraphAt(view, section, (endpoints) => endpoints.resource(urlOf(file), { maxBytes: MAX_ATTACHMENT_BYTES })).then(
+    ({ bytes }) => digest(bytes),
+    (error: unknown) => {
+      if (!isFailure(error, 'not-found', 'too-large')) throw error;
+      return error.kind;
+    },
+  );
+
+/** Evenly spread, and always with the last, which a copy that was cut short would lack. */
+function sample<T>(all: T[], count: number): T[] {
+  const step = (at: number) => Math.floor((at * count) / all.length);
+  return all.filter((_, at) => step(at + 1) > step(at));
+}
+
+/**
+ * Whether a copy has all that its original has, down to the bytes of its images and files. `matched` collects the pairs
+ * of files that proved equal, so that another look does not download them again.
+ */
+export async function isFaithful(
+  view: View,
+  original: Located & PageContent,
+  copy: PageContent & { section: Section },
+  matched: Set<string>,
+): Promise<boolean> {
+  if (fingerprint(copy) !== fingerprint(original)) return false;
+  const copied = parsedPage(copy.html).attachments;
+  for (const [at, file] of sample([...parsedPage(original.html).attachments.entries()], FILES_COMPARED)) {
+    const twin = copied[at] ?? file;
+    const pair = `${resourceId(file)} ${resourceId(twin)}`;
+    if (resourceId(twin) === resourceId(file) || matched.has(pair)) continue;
+    const stored = await storedFile(view, original, file);
+    const [expected, arrived] = await Promise.all([
+      stored ? digest(stored.bytes) : download(view, original.section, file),
+      download(view, copy.section, twin),
+    ]);
+    if (expected !== arrived) return false;
+    matched.add(pair);
+  }
+  return true;
+}

@@ -1,0 +1,58 @@
+import { type Element, isTag } from 'domhandler';
+import { LINE_PITCH, outlineBottom } from '../layout/flow.ts';
+import { bodyOf, parsePage } from '../model/parse.ts';
+import type { PatchCommand } from '../model/patch.ts';
+import { inReadingOrder, pixels, positionOf, styleOf } from '../model/style.ts';
+import { toXhtml } from '../model/xhtml.ts';
+import { withWebImagesAsLinks } from '../write/images.ts';
+
+/** Where OneNote starts the outline of a page that has none. */
+const FIRST_OUTLINE_TOP = 115;
+const FILE_ICON_HEIGHT = 80;
+const MAX_STRAYS = 2;
+const STRAY_DISTANCE = 5000;
+/** Nothing further down is worth thousands more blank lines. */
+const DEEPEST_PADDING = 100_000;
+
+function pictureBottom(picture: Element): number {
+  const height = pixels(picture.attribs.height) ?? pixels(styleOf(picture).get('height')) ?? FILE_ICON_HEIGHT;
+  return (positionOf(picture)?.top ?? 0) + height;
+}
+
+/** The bottom of the writing, less a last mark or two that lie far below all the rest. */
+export function writingBottom(strokeBottoms: number[]): number | undefined {
+  const lowest = strokeBottoms.toSorted((a, b) => b - a).slice(0, MAX_STRAYS + 1);
+  const strays = lowest.findLastIndex(
+    (bottom, index) => bottom - (lowest[index + 1] ?? 0) > STRAY_DISTANCE && index < MAX_STRAYS,
+  );
+  return lowest[strays + 1];
+}
+
+/**
+ * Adds a fragment at the page's visual top or end. Only line breaks make vertical space, so at the end enough of them
+ * go first to clear ink and pictures. They then count towards the outline's height, and the next append needs none.
+ */
+export function planAppend(
+  html: string,
+  fragment: string,
+  options: { position: 'end' | 'start'; inkBottom?: number | undefined },
+): PatchCommand[] {
+  const content = toXhtml(withWebImagesAsLinks(parsePage(fragment).children));
+  const placed = inReadingOrder(bodyOf(parsePage(html))).filter(isTag);
+  const outlines = placed.filter(({ name }) => name === 'div');
+  // `body` means the first outline in the source. Unlike a generated id it never changes, so a lone outline goes by it.
+  const targetOf = (outline: Element | undefined): string => (outlines.length > 1 && outline?.attribs.id) || 'body';
+  if (options.position === 'start') return [{ target: targetOf(outlines[0]), action: 'prepend', content }];
+
+  const lowest = outlines
+    .map((outline) => ({ outline, bottom: outlineBottom(outline) }))
+    .sort((a, b) => a.bottom - b.bottom)
+    .at(-1);
+  const floor = placed
+    .filter((node) => node.name !== 'div' && positionOf(node))
+    .reduce((deepest, picture) => Math.max(deepest, pictureBottom(picture)), options.inkBottom ?? 0);
+  const distance = Math.min(floor, DEEPEST_PADDING) - (lowest?.bottom ?? FIRST_OUTLINE_TOP);
+  // One line more than the estimate asks for, since OneNote may wrap the text above more tightly.
+  const lines = distance > 0 ? Math.ceil(distance / LINE_PITCH) + 1 : 0;
+  return [{ target: targetOf(lowest?.outline), action: 'append', content: '<br/>'.repeat(lines) + content }];
+}

@@ -1,0 +1,89 @@
+import type { Element } from 'domhandler';
+import { pixels, type Style } from '../model/style.ts';
+import { Mark, marksInside } from '../read/marks.ts';
+import { variantOf } from './fonts.ts';
+
+/** How another typeface differs from Calibri. Its text is drawn in Carlito, fitted to end where it really does. */
+interface Typeface {
+  /** The distance between lines, in ems. */
+  pitch: number;
+  /** Its average letter width over Calibri's. */
+  stretch: number;
+  /** Every character's width in ems, where all are equal. */
+  fixed?: number;
+}
+
+export interface TextStyle {
+  /** In px. */
+  size: number;
+  marks: number;
+  typeface: Typeface;
+  color: string | undefined;
+  highlight: string | undefined;
+  /** The share of a line's spare room that goes to its left. */
+  align: number;
+  preformatted: boolean;
+}
+
+const POINT = 96 / 72;
+const [SMALLEST_SIZE, LARGEST_SIZE] = [6, 400];
+const CALIBRI: Typeface = { pitch: 1.2207, stretch: 1 };
+const CONSOLAS: Typeface = { pitch: 1.171, stretch: 1, fixed: 0.55 };
+const TYPEFACES: [RegExp, Typeface][] = [
+  [/^\W*consolas/i, CONSOLAS],
+  [/^\W*courier|mono/i, { pitch: 1.133, stretch: 1, fixed: 0.6 }],
+  [/^\W*(arial|helvetica)/i, { pitch: 1.15, stretch: 1.09 }],
+  [/^\W*times/i, { pitch: 1.15, stretch: 1 }],
+  [/^\W*segoe/i, { pitch: 1.33, stretch: 1.09 }],
+  [/^\W*verdana/i, { pitch: 1.215, stretch: 1.25 }],
+];
+
+export const BODY_TEXT: TextStyle = {
+  size: 11 * POINT,
+  marks: 0,
+  typeface: CALIBRI,
+  color: undefined,
+  highlight: undefined,
+  align: 0,
+  preformatted: false,
+};
+
+/** What OneNote shows where the element's own style is silent. */
+const PRESETS = new Map<string, Partial<TextStyle>>([
+  ['h1', { size: 16 * POINT, color: '#1e4e79' }],
+  ['h2', { size: 14 * POINT, color: '#2e75b5' }],
+  ['h3', { size: 12 * POINT, color: '#377bac' }],
+  ['h4', { size: 12 * POINT, color: '#377bac' }],
+  ['h5', { size: 11 * POINT, color: '#2e75b5' }],
+  ['h6', { size: 11 * POINT, color: '#2e75b5' }],
+  ['cite', { size: 9 * POINT, color: '#595959' }],
+  ['a', { color: '#0563c1' }],
+  ['mark', { highlight: 'yellow' }],
+  ['pre', { typeface: CONSOLAS, preformatted: true }],
+  ['code', { typeface: CONSOLAS }],
+]);
+
+export const fillOf = (style: Style): string | undefined => style.get('background-color') ?? style.get('background');
+
+export function styleInside(element: Element, style: Style, around: TextStyle): TextStyle {
+  const base = { ...around, ...PRESETS.get(element.name) };
+  const size = pixels(style.get('font-size'));
+  const family = style.get('font-family');
+  const align = style.get('text-align')?.toLowerCase();
+  return {
+    ...base,
+    size: size ? Math.min(Math.max(size, SMALLEST_SIZE), LARGEST_SIZE) : base.size,
+    marks: marksInside(element, around.marks) | (element.name === 'a' ? Mark.underline : 0),
+    typeface: family ? (TYPEFACES.find(([name]) => name.test(family))?.[1] ?? CALIBRI) : base.typeface,
+    color: style.get('color') ?? base.color,
+    highlight: fillOf(style) ?? base.highlight,
+    align: align ? Math.max(0, ['left', 'center', 'right'].indexOf(align)) / 2 : base.align,
+  };
+}
+
+export const fontOf = ({ marks }: TextStyle) => variantOf((marks & Mark.bold) > 0, (marks & Mark.italic) > 0);
+
+/** Subscripts and superscripts are smaller than their line. */
+export const letterSize = ({ size, marks }: TextStyle): number => (marks & (Mark.sub | Mark.sup) ? size * 0.65 : size);
+
+export const pitchOf = ({ size, typeface }: TextStyle): number => size * typeface.pitch;

@@ -1,0 +1,42 @@
+import { type AnyNode, type Document, DomHandler, type Element, isComment, isTag, type ParentNode } from 'domhandler';
+import { Parser } from 'htmlparser2';
+import { Failure } from '../../platform/errors.ts';
+
+const MAX_DEPTH = 100;
+/** `html`, `body` and the outline wrap all content, and the document itself is on the stack. */
+const WRAPPERS = 4;
+
+class DepthLimitedHandler extends DomHandler {
+  override onopentag(name: string, attribs: Record<string, string>): void {
+    if (this.tagStack.length >= MAX_DEPTH + WRAPPERS) {
+      throw new Failure('too-large', `The content is nested more than ${MAX_DEPTH} levels deep, which is the limit.`);
+    }
+    super.onopentag(name, attribs);
+  }
+}
+
+/** Graph self-closes `object`, `iframe` and MathML elements; an HTML5 parser would put what follows inside them. */
+export function parsePage(html: string): Document {
+  if (/<!ENTITY\s/i.test(html)) throw new Failure('invalid', 'XML entity declarations are not accepted.');
+  const handler = new DepthLimitedHandler();
+  new Parser(handler, { recognizeSelfClosing: true, recognizeCDATA: true }).end(html);
+  return handler.root;
+}
+
+export const childNamed = (parent: ParentNode, name: string): Element | undefined =>
+  parent.children.find((node): node is Element => isTag(node) && node.name === name);
+
+/** The `body`, or what stands for it in a fragment. */
+export function bodyOf(document: Document): ParentNode {
+  const root = childNamed(document, 'html') ?? document;
+  return childNamed(root, 'body') ?? root;
+}
+
+/** Elements whose text is not page content. */
+export const UNSEEN = new Set(['head', 'title', 'script', 'style', 'template']);
+
+export const isInkMarker = (node: AnyNode): boolean => isComment(node) && /InkNode is not supported/i.test(node.data);
+
+/** Graph leaves a comment where it could not turn something into HTML. */
+export const isDroppedMarker = (node: AnyNode): boolean =>
+  isComment(node) && /^\s*(Processing \w+ failed|(?!InkNode)\w+ is not supported)/i.test(node.data);

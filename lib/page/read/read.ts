@@ -1,0 +1,57 @@
+import type { Document } from 'domhandler';
+import { textContent } from 'domutils';
+import type { Attachment } from '../model/attachments.ts';
+import { childNamed, parsePage } from '../model/parse.ts';
+import { isCheckbox } from '../model/tags.ts';
+import { oneLine } from './atoms.ts';
+import { PageContent, type Paragraph } from './blocks.ts';
+import { visible } from './inline.ts';
+import { PageMarkdown } from './markdown.ts';
+
+export { trimmedHtml } from './html.ts';
+
+export interface Page {
+  title: string | undefined;
+  markdown: string;
+  /** Plain text for the index: a line a paragraph, with alt text and attachment names. */
+  text: string;
+  tags: { tag: string; checkbox: boolean; done: boolean; text: string; heading?: string }[];
+  attachments: Attachment[];
+  hasInkMarker: boolean;
+  droppedContent: boolean;
+}
+
+export const plainText = ({ runs }: Paragraph): string =>
+  visible(runs.reduce((text, run) => text + (run.atom ? `\ufffc${run.text}\ufffc` : run.text), '')).trim();
+
+export function titleOf(document: Document): string | undefined {
+  const root = childNamed(document, 'html') ?? document;
+  const title = childNamed(childNamed(root, 'head') ?? root, 'title');
+  return title && oneLine(textContent(title));
+}
+
+export function readPage(html: string): Page {
+  const document = parsePage(html);
+  const { blocks, attachments, hasInkMarker, droppedContent } = new PageContent(document);
+  const markdown = new PageMarkdown(blocks);
+  const lines: string[] = [];
+  const tags: Page['tags'] = [];
+  let under: { heading?: string } = {};
+  for (const { paragraph } of markdown.places) {
+    const text = plainText(paragraph);
+    if (text) lines.push(text);
+    for (const tag of paragraph.tags) {
+      tags.push({ tag: tag.name, checkbox: isCheckbox(tag), done: tag.done, text: oneLine(text), ...under });
+    }
+    if (paragraph.heading > 0 && text) under = { heading: oneLine(text) };
+  }
+  return {
+    title: titleOf(document),
+    markdown: markdown.text,
+    text: lines.join('\n'),
+    tags,
+    attachments: [...attachments.values()],
+    hasInkMarker,
+    droppedContent,
+  };
+}

@@ -1,0 +1,60 @@
+import { openGraph } from '../../lib/graph/graph.ts';
+import { MINUTE } from '../../lib/platform/clock.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import { openAccount, openCommandRuntime } from '../host/demo.ts';
+import { checkEndpoint } from './doctor/endpoint.ts';
+import { checkPacing, checkReads } from './doctor/onenote.ts';
+import { Report, skip } from './doctor/report.ts';
+import { checkJobs, checkSignIn, checkStores } from './doctor/state.ts';
+import { checkWrites } from './doctor/write-test.ts';
+
+interface Options {
+  demo?: boolean;
+  project?: string;
+  url?: string;
+  writeTest?: string;
+}
+
+async function checkOneNote(report: Report, runtime: Runtime, writeTest: string | undefined): Promise<void> {
+  const graph = openGraph(runtime);
+  await graph.session({ priority: 'tool', deadline: runtime.clock.now() + 5 * MINUTE }, async (api) => {
+    const found = [];
+    for (const location of runtime.settings.ONENOTE_LOCATIONS) {
+      found.push(await checkReads(report, api.at(location), location));
+    }
+    // A name could be ambiguous in a location that was not read.
+    if (writeTest !== undefined && found.every((sections) => sections !== undefined)) {
+      await checkWrites(report, runtime, found.flat(), writeTest);
+    }
+  });
+  await checkPacing(report, graph);
+}
+
+async function checkSetUp(report: Report, { demo, project, writeTest }: Options): Promise<void> {
+  let runtime: Runtime | undefined;
+  await report.check('Settings', async () => {
+    // A deployment's registration is in its own settings, not in this shell's.
+    runtime = await (project ? openCommandRuntime : openAccount)({ demo, project, log() {} });
+    return 'Valid';
+  });
+  if (!runtime) return;
+  try {
+    const hasStore = await checkStores(report, runtime);
+    const mayHaveToken = hasStore || runtime.settings.ONENOTE_ACCESS_TOKEN;
+    if (mayHaveToken && (await checkSignIn(report, runtime))) await checkOneNote(report, runtime, writeTest);
+    else await report.check('OneNote', () => skip('Needs a sign-in'));
+    if (hasStore) await checkJobs(report, runtime);
+  } finally {
+    await runtime.close();
+  }
+}
+
+export async function doctor(options: Options): Promise<void> {
+  const { url, demo, project, writeTest } = options;
+  const report = new Report();
+  if (url !== undefined) await checkEndpoint(report, url);
+  if (url === undefined || demo || project || writeTest !== undefined) await checkSetUp(report, options);
+  else console.log('Add --project to check the sign-in, stores and jobs of a deployment too.');
+  if (report.failures > 0) throw new Error(`${report.failures} of the checks failed.`);
+  console.log('No check failed.');
+}

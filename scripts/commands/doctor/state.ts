@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { requireSignIn } from '../../../lib/msal/refresh.ts';
+import { scopesFor } from '../../../lib/msal/scopes.ts';
+import { readSignIn } from '../../../lib/msal/store.ts';
+import { openTokens } from '../../../lib/msal/tokens.ts';
+import { DAY, timestamp } from '../../../lib/platform/clock.ts';
+import { readDocument } from '../../../lib/platform/documents.ts';
+import type { Runtime } from '../../../lib/platform/runtime.ts';
+import { bootstrapCommand } from '../../../lib/platform/settings.ts';
+import { storeName } from '../../host/store-name.ts';
+import { type Report, skip, warn } from './report.ts';
+
+const status = z.object({ at: z.number(), ok: z.boolean(), message: z.string().optional().catch(undefined) });
+
+const JOBS = [
+  { name: 'sync', overdueAfter: DAY, byHand: 'Run `onenote-mcp sync`' },
+  { name: 'sweep', overdueAfter: 3 * DAY, byHand: 'Run `onenote-mcp sync --sweep`' },
+  { name: 'keepalive', overdueAfter: 15 * DAY, byHand: 'It runs while the server does: start `onenote-mcp serve`' },
+];
+
+/** Resolves to whether documents can be read. */
+export async function checkStores(report: Report, runtime: Runtime): Promise<boolean> {
+  const { settings, documents, blobs } = runtime;
+  // Unlike a read, a listing tells a missing database or bucket from an empty one.
+  const readable = await report.check('Store', async () => {
+    await Array.fromAsync(documents.list(`${settings.MIRROR_ROOT_DOC}/status`));
+    await readSignIn(runtime);
+    return storeName(settings);
+  });
+  await report.check(settings.cloud ? 'Bucket' : 'Stored files', async () => {
+    await Array.fromAsync(blobs.list('doctor/'));
+    return `${settings.MIRROR_BUCKET ?? 'The folder'} is readable`;
+  });
+  return readable;
+}
+
+/** Resolves to whether there is a token to try. */
+export async function checkSignIn(report: Report, runtime: Runtime): Promise<boolean> {
+  const { settings } = runtime;
+  const bootstrap = bootstrapCommand(settings);
+  const signedIn = await report.check('Sign-in', async () => {
+    await openTokens(runtime).get();
+    if (settings.ONENOTE_ACCESS_TOKEN) return 'Using ONENOTE_ACCESS_TOKEN, which is never refreshed';
+    const { dead, refreshedAt, clientId, authority } = await requireSignIn(runtime);
+    if (dead) throw new Error(`Microsoft refused the last refresh. Sign in again with ${bootstrap}.`);
+    return !settings.ONENOTE_CLIENT_ID ||
+      (clientId === settings.ONENOTE_CLIENT_ID && authority === settings.ONENOTE_AUTHORITY)
+      ? `Last refreshed at ${timestamp(refreshedAt)}`
+      : warn(`It was made with another client id or authority, which stays in use until ${bootstrap}.`);
+  });
+  await report.check('Scopes', async () => {
+    if (!signedIn) return skip('Needs a sign-in');
+    if (settings.ONENOTE_ACCESS_TOKEN) return skip('A pasted token is opaque: the requests below test it');
+    const { scopes } = await requireSignIn(runtime);
+    const names = (list: string[]) => list.map((scope) => scope.replace(/^.*\//, '')).join(', ');
+    const missing = scopesFor(settings).filter((scope) => !scopes.includes(scope));
+    if (missing.length === 0) return names(scopes);
+    throw new Error(`The sign-in lacks ${names(missing)}. Run ${bootstrap} with the present settings.`);
+  });
+  return signedIn;
+}
+
+export async function checkJobs(report: Report, { documents, settings, clock }: Runtime): Promise<void> {
+  for (const { name, overdueAfter, byHand } of JOBS) {
+    await report.check(`Last ${name}`, async () => {
+      if (name === 'keepalive' && settings.ONENOTE_ACCESS_TOKEN) return skip('Not needed with a pasted token');
+      const fix = settings.cloud ? `Check the ${name} job in Cloud Scheduler, and its function's log` : byHand;
+      const last = await readDocument(documents, `${settings.MIRROR_ROOT_DOC}/status/${name}`, status);
+      if (!last) return warn(`It has never run. ${fix}.`);
+      const when = timestamp(last.at);
+      if (!last.ok) return warn(`It failed at ${when}. ${last.message ?? `${fix}.`}`);
+      return clock.now() - last.at > overdueAfter ? warn(`It has not run since ${when}. ${fix}.`) : when;
+    });
+  }
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import { getSystemErrorMessage } from 'node:util';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
+import { renderTile } from '../../lib/ink/render/render.ts';
+import { planTiles } from '../../lib/ink/tiling/tiles.ts';
+
+function reason(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if ('code' in error && error.code === 'EISDIR') return 'it is a folder, not an InkML file';
+  return 'errno' in error && typeof error.errno === 'number' ? getSystemErrorMessage(error.errno) : error.message;
+}
+
+/** The file's own name, or `NAME_2`, `NAME_3`, … when that is taken. Case is ignored, as some file systems do. */
+function claimName(file: string, taken: Set<string>): string {
+  const base = parse(file).name;
+  let name = base;
+  for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${base}_${copy}`;
+  taken.add(name.toLowerCase());
+  return name;
+}
+
+async function renderFile(file: string, prefix: string): Promise<void> {
+  const ink = parseInk(readFileSync(file).toString());
+  const tiles = planTiles(ink);
+  for (const [index, tile] of tiles.entries()) {
+    const path = `${prefix}-${index + 1}.png`;
+    await writeFile(path, await renderTile(ink, tile)).catch((error) => {
+      throw new Error(`cannot write ${path}: ${reason(error)}`);
+    });
+    console.log(path);
+  }
+  const drawn = tiles.length > 0 ? 'What could be read was drawn.' : 'Nothing could be drawn.';
+  if (ink.damage) throw new Error(`the ink is damaged (${ink.damage}). ${drawn}`);
+  if (tiles.length === 0) throw new Error('there is no ink in it');
+}
+
+export async function render(files: string[], { out }: { out: string }): Promise<void> {
+  await mkdir(out, { recursive: true }).catch((error) => {
+    throw new Error(`cannot create the folder ${out}: ${reason(error)}`);
+  });
+  const names = new Set<string>();
+  const problems: string[] = [];
+  for (const file of files) {
+    await renderFile(file, join(out, claimName(file, names))).catch((error) =>
+      problems.push(`${file}: ${reason(error)}`),
+    );
+  }
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+}

@@ -1,0 +1,91 @@
+import { type Mirror, openMirror } from '../../lib/mirror/mirror.ts';
+import type { Report, RunOptions } from '../../lib/mirror/sync/job.ts';
+import { sweep } from '../../lib/mirror/sync/sweep.ts';
+import { sync as syncMirror } from '../../lib/mirror/sync/sync.ts';
+import { Failure } from '../../lib/platform/errors.ts';
+import { openAccount } from '../host/demo.ts';
+import { inTurn } from '../host/turn.ts';
+
+interface SyncOptions {
+  demo?: boolean;
+  project?: string;
+  sweep?: boolean;
+  sweepAll?: boolean;
+  json?: boolean;
+}
+
+const BAR_WIDTH = 24;
+const TOTALS = ['requests', 'sections', 'pagesUpdated', 'pagesSkipped', 'pagesDeleted'] as const;
+/** What the sweep could not read, the sync may try again. */
+const FAILURES = ['sectionsFailed', 'pagesFailed'] as const;
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function showStatus(line: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}`);
+}
+
+function progressLine(requests: number, remaining: number, perMinute: number): string {
+  const bar = '#'.repeat((BAR_WIDTH * requests) / Math.max(1, requests + remaining)).padEnd(BAR_WIDTH, '.');
+  // The bar stands still while the minute's allowance comes back.
+  const pace = requests + remaining > perMinute ? `, at ${perMinute} a minute` : '';
+  return `[${bar}] ${counted(requests, 'request')}, about ${remaining} to go${pace}`;
+}
+
+async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
+  const perMinute = mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE;
+  const run: RunOptions = {
+    untilDone: true,
+    onProgress: ({ requests, remaining }) => showStatus(progressLine(requests, remaining, perMinute)),
+  };
+  const swept =
+    options.sweep || options.sweepAll
+      ? await inTurn(mirror.runtime, () => sweep(mirror, { ...run, includeFrozen: options.sweepAll }))
+      : undefined;
+  const report = await inTurn(mirror.runtime, () => syncMirror(mirror, { ...run, continued: swept !== undefined }));
+  if (!swept) return report;
+  for (const total of TOTALS) report[total] += swept[total];
+  for (const total of FAILURES) report[total] = Math.max(report[total], swept[total]);
+  const { finished, stoppedBy, resumesAt, problem = report.problem } = swept;
+  return finished ? report : { ...report, finished, stoppedBy, resumesAt, problem };
+}
+
+function describe(report: Report, { demo }: SyncOptions): string {
+  const { remaining, unmatchedNotebooks, clockSkewSeconds, resumesAt } = report;
+  const unread = [
+    report.sectionsFailed && counted(report.sectionsFailed, 'section'),
+    report.pagesFailed && counted(report.pagesFailed, 'page'),
+  ].filter(Boolean);
+  const toGo = remaining.requests > 0 ? `, with about ${counted(remaining.requests, 'request')} to go` : '';
+  return [
+    `${counted(report.requests, 'request')}, ${counted(report.sections, 'section')} listed.`,
+    `Pages: ${report.pagesUpdated} updated, ${report.pagesSkipped} unchanged, ${report.pagesDeleted} deleted, ${report.pagesFailed} failed.`,
+    unread.length > 0 &&
+      `${unread.join(' and ')} could not be read. \`onenote-mcp call get_status${demo ? ' --demo' : ''}\` says why.`,
+    report.finished && 'Nothing more to sync.',
+    report.stoppedBy === 'throttled' &&
+      `Out of Microsoft's quota${toGo}. Run this again ${resumesAt ? `after ${resumesAt}` : 'later'}, or leave \`serve\` running.`,
+    unmatchedNotebooks.length > 0 && `These entries in the settings name no notebook: ${unmatchedNotebooks.join(', ')}`,
+    clockSkewSeconds &&
+      `This machine's clock is ${Math.abs(clockSkewSeconds)} s ${clockSkewSeconds > 0 ? 'behind' : 'ahead of'} Microsoft's.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** Succeeds when it is done or out of quota. Anything else that stops it is an error, after the report. */
+export async function sync(options: SyncOptions): Promise<void> {
+  const runtime = await openAccount(options);
+  try {
+    showStatus('Reading the notebooks');
+    const report = await runJobs(openMirror(runtime), options).finally(() => showStatus(''));
+    if (options.json) console.log(JSON.stringify({ ...report, canContinue: undefined }));
+    else if (!report.stalled) console.log(describe(report, options));
+    if (report.problem) {
+      const outcome = report.stalled ? 'Nothing could be synced' : 'The sync did not finish';
+      throw new Failure('unavailable', `${outcome}. ${report.problem}`);
+    }
+  } finally {
+    await runtime.close();
+  }
+}

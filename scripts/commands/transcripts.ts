@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { Failure } from '../../lib/platform/errors.ts';
+import { PRIVATE_FILE } from '../../lib/platform/local/folder.ts';
+import { openTranscripts } from '../../lib/transcripts/transcripts.ts';
+import { openCommandRuntime } from '../host/demo.ts';
+
+interface Options {
+  force?: boolean;
+  demo?: boolean;
+  project?: string;
+}
+
+const counted = (count: number) => `${count} transcript${count === 1 ? '' : 's'}`;
+
+export async function transcripts(action: 'export' | 'import', file: string, options: Options): Promise<void> {
+  if (action === 'export' && !options.force && existsSync(file)) {
+    throw new Failure('conflict', `${file} exists. Choose another name, or add --force to replace it.`);
+  }
+  const runtime = await openCommandRuntime(options);
+  try {
+    const store = openTranscripts(runtime);
+    if (action === 'import') {
+      const { imported, kept } = await store.import(new TextDecoder().decode(await readFile(file)));
+      return console.log(
+        `Imported ${counted(imported)}. Kept ${kept} that the store has in the same or a newer version.`,
+      );
+    }
+    const { json, transcripts: count } = await store.export();
+    // An interrupted export must not cost the previous one.
+    await writeFile(`${file}.partial`, json, { mode: PRIVATE_FILE, flush: true });
+    await rename(`${file}.partial`, file);
+    console.log(`Exported ${counted(count)} to ${file}`);
+  } finally {
+    await runtime.close();
+  }
+}

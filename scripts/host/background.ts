@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Mirror } from '../../lib/mirror/mirror.ts';
+import { lastRun } from '../../lib/mirror/sync/job.ts';
+import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
+import { DAY, MINUTE } from '../../lib/platform/clock.ts';
+import type { LocalQueue } from '../../lib/platform/local/queue.ts';
+import { errorFields } from '../../lib/platform/log.ts';
+
+/** Under the two seconds that MCP clients give a server to exit. */
+const STOP_WAIT_MS = 1500;
+
+/**
+ * What Cloud Scheduler and Pub/Sub do when deployed. A laptop is often asleep at any set hour, so the sweep and the
+ * keepalive run at the first tick after they are due. Returns a function that stops the work, and gives it a moment to
+ * store what it has fetched.
+ */
+export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promise<void> {
+  const { runtime } = mirror;
+  const isDue = async (job: 'sweep' | 'keepalive', everyMs: number) => {
+    const last = await lastRun(runtime, job);
+    return !last || runtime.clock.now() - last.at > (last.ok ? everyMs : everyMs / 12);
+  };
+  const tick = async () => {
+    await queue.publish('sync', {});
+    await queue.idle();
+    if (mirror.stopping) return;
+    if (await isDue('sweep', DAY)) await queue.publish('sweep', {});
+    if (await isDue('keepalive', 7 * DAY)) await (await import('../../lib/msal/keepalive.ts')).keepAlive(runtime);
+  };
+  const safeTick = () => tick().catch((error: unknown) => runtime.log('timer-failed', errorFields(error), 'WARNING'));
+
+  queue.subscribe('sync', (message) => handleSync(mirror, message));
+  queue.subscribe('sweep', (message) => handleSweep(mirror, message));
+  queue.subscribe('render-ink', (message) => handleRenderInk(mirror, message));
+  setInterval(safeTick, Math.min(runtime.settings.MIRROR_SYNC_INTERVAL_MINUTES * MINUTE, DAY)).unref();
+  void safeTick();
+  return async () => {
+    mirror.stopping = true;
+    queue.close();
+    await Promise.race([queue.idle(), sleep(STOP_WAIT_MS)]);
+  };
+}

@@ -1,0 +1,41 @@
+import { openNotes } from '../../lib/notes/notes.ts';
+import { SECOND } from '../../lib/platform/clock.ts';
+import { LocalQueue } from '../../lib/platform/local/queue.ts';
+import { stderrLog } from '../../lib/platform/log.ts';
+import type { SettingsCheck } from '../../lib/platform/settings.ts';
+import { openAccount, syncedFirst } from './demo.ts';
+
+/** One Ctrl-C arrives several times through npm and the launcher, so only a later signal ends the process at once. */
+const stopRequested = () =>
+  new Promise<void>((resolve) => {
+    let forceFrom: number | undefined;
+    const onSignal = () => {
+      forceFrom ??= performance.now() + SECOND;
+      if (performance.now() > forceFrom) process.exit(1);
+      resolve();
+    };
+    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  });
+
+/** What `serve` and `stdio` share: the notes, their background work, and a signal to stop. */
+export async function openHost(demo: boolean | undefined, ...checks: SettingsCheck[]) {
+  // A client that goes away takes the log's pipe with it, and a write under way must still finish.
+  process.stderr.on('error', () => {});
+  const queue = new LocalQueue(stderrLog);
+  const runtime = await openAccount({ demo, queue, log: stderrLog }, ...checks);
+  const notes = demo ? syncedFirst(openNotes(runtime)) : openNotes(runtime);
+  let stopBackground: (() => Promise<void>) | undefined;
+  return {
+    runtime,
+    notes,
+    stopRequested: stopRequested(),
+    async startBackground() {
+      if (runtime.settings.MIRROR_SYNC_INTERVAL_MINUTES === 0) return;
+      stopBackground = (await import('./background.ts')).startBackground(await notes.mirror(), queue);
+    },
+    async exit(): Promise<never> {
+      await stopBackground?.();
+      process.exit(0);
+    },
+  };
+}
