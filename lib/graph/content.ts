@@ -1,7 +1,7 @@
 import { MIMEType } from 'node:util';
 import { parseMultipart } from '@remix-run/multipart-parser';
+import type { PageContent } from '../page/model/source.ts';
 import type { Reply } from './http.ts';
-import type { PageContent } from './types.ts';
 
 const decoder = new TextDecoder();
 

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import type { Container, GroupNode, NotebookNode, PageInfo } from '../page/model/source.ts';
 import { Failure, isFailure } from '../platform/errors.ts';
 import { readContent } from './content.ts';
 import { BATCH, listAll, listByStamp, SKIP_IGNORED } from './paging.ts';
 import { type Dialect, NODE, TREE_NAMING_NESTED } from './queries.ts';
 import * as replies from './replies.ts';
 import type { Session } from './session.ts';
-import type { Container, Endpoints, NotebookNode, PageInfo } from './types.ts';
+import type { Endpoints } from './types.ts';
 import { locationRoot, resourceUrl, segment } from './urls.ts';
 
 /** Without `$expand` the tree costs two requests a notebook, which only a small account can afford. */
@@ -62,6 +63,18 @@ export function endpointsAt(session: Session, baseUrl: string, location: string,
     }
   }
 
+  /** Follows up on every group whose contents a reply left out. */
+  async function withContents(groups: GroupNode[]): Promise<GroupNode[]> {
+    const read = (id: string) =>
+      dialect.ask('groups', (query) => get(`/sectionGroups/${segment(id)}${query}`, replies.group));
+    const completed: GroupNode[] = [];
+    for (const group of groups) {
+      const whole = group.sections && group.groups ? group : await read(group.id);
+      completed.push({ ...whole, sections: whole.sections ?? [], groups: await withContents(whole.groups ?? []) });
+    }
+    return completed;
+  }
+
   const expandedNotebooks = (query: string) => list(`/notebooks${query}`, replies.expandedNotebook);
 
   const endpoints: Endpoints = {
@@ -85,10 +98,10 @@ export function endpointsAt(session: Session, baseUrl: string, location: string,
       groups: await list(`${containerPath(parent)}/sectionGroups?${NODE}`, replies.group),
     }),
 
-    notebookGroups: (id) =>
-      dialect.ask('groups', (query) => list(`/notebooks/${segment(id)}/sectionGroups${query}`, replies.group)),
-
-    group: (id) => dialect.ask('groups', (query) => get(`/sectionGroups/${segment(id)}${query}`, replies.group)),
+    async groups(notebookId) {
+      const path = `/notebooks/${segment(notebookId)}/sectionGroups`;
+      return withContents(await dialect.ask('groups', (query) => list(path + query, replies.group)));
+    },
 
     section: (id) =>
       dialect.ask('section', (query) => get(`/sections/${segment(id)}${query}`, replies.sectionWithParent)),

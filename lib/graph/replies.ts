@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import type { GroupNode } from '../page/model/source.ts';
 import type { Reply } from './http.ts';
 import type { Batch } from './paging.ts';
-import type { GroupNode, Operation } from './types.ts';
+import type { Operation } from './types.ts';
 
 /** Graph leaves a property out, or sends null, as it pleases. */
 const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);

@@ -1,4 +1,5 @@
 import type { Tokens } from '../msal/tokens.ts';
+import type { Allowance } from '../page/model/source.ts';
 import { MINUTE, SECOND } from '../platform/clock.ts';
 import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
@@ -7,7 +8,6 @@ import type { Lane } from './ledger/lane.ts';
 import { type Ledger, outOfTime } from './ledger/ledger.ts';
 import { type Problem, ruleFor } from './policy.ts';
 import { failureOf, mayHaveLanded, problemWith } from './problem.ts';
-import type { Allowance } from './types.ts';
 import { onGraph } from './urls.ts';
 
 const MAX_REQUEST_BYTES = 4 * 2 ** 20;

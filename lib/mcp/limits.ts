@@ -4,6 +4,7 @@ import { HOUR, SECOND } from '../platform/clock.ts';
 import { updateDocument } from '../platform/documents.ts';
 import { Failure, ignoring } from '../platform/errors.ts';
 import { digest } from '../platform/hash.ts';
+import { documentPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
 
 interface Bucket {
@@ -50,7 +51,7 @@ export async function chargeQuota(runtime: Runtime, subject: string, kind: 'cost
       { retryAt: now + wait },
     );
   };
-  const path = `${settings.MIRROR_ROOT_DOC}/quotas/${digest(subject)}`;
+  const path = documentPath(settings, 'quotas', digest(subject));
   await updateDocument(documents, path, quotaSchema, charge, { expiresAt: clock.now() + HOUR }).catch(
     ignoring('store-unavailable'),
   );

@@ -1,5 +1,6 @@
 import { FORMAT } from '../platform/documents.ts';
 import { ignoring, isFailure } from '../platform/errors.ts';
+import { documentPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { logAuthFailure, refreshed, requireSignIn } from './refresh.ts';
 import { saveRefresh } from './store.ts';
@@ -24,7 +25,7 @@ export async function keepAlive(runtime: Runtime): Promise<KeepAliveResult> {
   const result = await slideWindow(runtime);
   log('keepalive', { ok: result.ok });
   await documents
-    .put(`${settings.MIRROR_ROOT_DOC}/status/keepalive`, { format: FORMAT, at: clock.now(), ...result })
+    .put(documentPath(settings, 'status', 'keepalive'), { format: FORMAT, at: clock.now(), ...result })
     .catch(ignoring('store-unavailable'));
   return result;
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { DAY, SECOND } from '../platform/clock.ts';
 import { FORMAT, parseStored, readDocument, updateDocument } from '../platform/documents.ts';
+import { collectionPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { scopeSchema } from './scopes.ts';
 
@@ -31,7 +32,7 @@ export const newGrantId = (): string => randomBytes(8).toString('hex');
 
 /** One document for each connection that the owner approved. */
 export function openGrants({ documents, settings, clock, log }: Runtime) {
-  const collection = `${settings.MIRROR_ROOT_DOC}/grants`;
+  const collection = collectionPath(settings, 'grants');
   const path = (id: string) => `${collection}/${id}`;
   const isLive = (grant: Grant | undefined): grant is Grant =>
     grant !== undefined && !grant.revoked && clock.now() < (grant.expiresAt ?? Infinity);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { readDocument, updateDocument } from '../platform/documents.ts';
+import { documentPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { accessSeal, LOCAL_AUDIENCE } from './access.ts';
 import { newGrantId, openGrants } from './grants.ts';
@@ -13,7 +14,7 @@ const secretsSchema = z.object({ signingKey: z.string(), passphrase: z.string(),
 export async function localSecrets(runtime: Runtime) {
   const { documents, settings } = runtime;
   const grants = openGrants(runtime);
-  const path = `${settings.MIRROR_ROOT_DOC}/secrets/serve`;
+  const path = documentPath(settings, 'secrets', 'serve');
   const fresh = { signingKey: randomBytes(32).toString('hex'), passphrase: generatePassphrase(), grant: newGrantId() };
 
   let kept = await readDocument(documents, path, secretsSchema);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { parseStored, readDocument, updateDocument } from '../platform/documents.ts';
+import { collectionPath, documentPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { keyOf, type Lookup, recordSchema, supersedes, type TranscriptRecord } from './records.ts';
 
@@ -21,8 +22,8 @@ export type TranscriptStore = ReturnType<typeof openTranscriptStore>;
 
 /** The records as documents, with a log that tells an index in one read whether any changed. */
 export function openTranscriptStore({ documents, settings }: Runtime) {
-  const collection = `${settings.MIRROR_ROOT_DOC}/transcripts`;
-  const logPath = `${settings.MIRROR_ROOT_DOC}/transcriptLog/latest`;
+  const collection = collectionPath(settings, 'transcripts');
+  const logPath = documentPath(settings, 'transcriptLog', 'latest');
   const limit = pLimit(PARALLEL);
   const get = (key: string) => readDocument(documents, `${collection}/${key}`, recordSchema);
   const all = () => Array.fromAsync(documents.list(collection), ({ data }) => parseStored(recordSchema, data));

@@ -6,6 +6,7 @@ import { MINUTE } from '../../lib/platform/clock.ts';
 import { Failure, isFailure } from '../../lib/platform/errors.ts';
 import { openRuntime } from '../../lib/platform/open.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
+import { counted } from '../../lib/platform/text.ts';
 import { commandSettings } from '../host/settings.ts';
 import { storeName } from '../host/store-name.ts';
 
@@ -36,7 +37,7 @@ async function countNotebooks(runtime: Runtime): Promise<void> {
   await openGraph(runtime).session({ priority: 'tool', deadline: runtime.clock.now() + MINUTE }, async (api) => {
     for (const location of runtime.settings.ONENOTE_LOCATIONS) {
       const { length } = await api.at(location).notebooks();
-      console.log(`Found ${length} notebook${length === 1 ? '' : 's'}${location === 'me' ? '' : ` in ${location}`}.`);
+      console.log(`Found ${counted(length, 'notebook')}${location === 'me' ? '' : ` in ${location}`}.`);
     }
   });
 }

@@ -3,6 +3,7 @@ import type { Report, RunOptions } from '../../lib/mirror/sync/job.ts';
 import { sweep } from '../../lib/mirror/sync/sweep.ts';
 import { sync as syncMirror } from '../../lib/mirror/sync/sync.ts';
 import { Failure } from '../../lib/platform/errors.ts';
+import { counted } from '../../lib/platform/text.ts';
 import { openAccount } from '../host/demo.ts';
 import { inTurn } from '../host/turn.ts';
 
@@ -18,8 +19,6 @@ const BAR_WIDTH = 24;
 const TOTALS = ['requests', 'sections', 'pagesUpdated', 'pagesSkipped', 'pagesDeleted'] as const;
 /** What the sweep could not read, the sync may try again. */
 const FAILURES = ['sectionsFailed', 'pagesFailed'] as const;
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function showStatus(line: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}`);

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { Failure } from '../../lib/platform/errors.ts';
 import { PRIVATE_FILE } from '../../lib/platform/local/folder.ts';
+import { counted } from '../../lib/platform/text.ts';
 import { openTranscripts } from '../../lib/transcripts/transcripts.ts';
 import { openCommandRuntime } from '../host/demo.ts';
 
@@ -10,8 +11,6 @@ interface Options {
   demo?: boolean;
   project?: string;
 }
-
-const counted = (count: number) => `${count} transcript${count === 1 ? '' : 's'}`;
 
 export async function transcripts(action: 'export' | 'import', file: string, options: Options): Promise<void> {
   if (action === 'export' && !options.force && existsSync(file)) {
@@ -23,14 +22,14 @@ export async function transcripts(action: 'export' | 'import', file: string, opt
     if (action === 'import') {
       const { imported, kept } = await store.import(new TextDecoder().decode(await readFile(file)));
       return console.log(
-        `Imported ${counted(imported)}. Kept ${kept} that the store has in the same or a newer version.`,
+        `Imported ${counted(imported, 'transcript')}. Kept ${kept} that the store has in the same or a newer version.`,
       );
     }
     const { json, transcripts: count } = await store.export();
     // An interrupted export must not cost the previous one.
     await writeFile(`${file}.partial`, json, { mode: PRIVATE_FILE, flush: true });
     await rename(`${file}.partial`, file);
-    console.log(`Exported ${counted(count)} to ${file}`);
+    console.log(`Exported ${counted(count, 'transcript')} to ${file}`);
   } finally {
     await runtime.close();
   }

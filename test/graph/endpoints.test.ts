@@ -30,9 +30,13 @@ test('the tree is one request, and says which groups it did not look into', asyn
     simulator.quirks.treeNamesNestedGroups = true;
     assert.deepEqual(names((await me.tree({ nameNested: true }))[0].groups[0].groups), ['Inner']);
 
-    const [innermost] = (await me.notebookGroups(notebook.id))[0].groups[0].groups;
-    assert.deepEqual([innermost.name, innermost.sections], ['Innermost', undefined]);
-    assert.deepEqual(names((await me.group(inner.id)).groups[0].sections), ['Deep']);
+    const before = api.requests;
+    const [second] = (await me.groups(notebook.id))[0].groups;
+    assert.deepEqual(
+      [second.id, names(second.groups), names(second.groups[0].sections)],
+      [inner.id, ['Innermost'], ['Deep']],
+    );
+    assert.equal(api.requests - before, 2, 'the third level costs a request of its own');
   });
 });
 
@@ -41,8 +45,9 @@ test('where Graph expands groups by one level only, two are asked for once', asy
   const group = account.addGroup(notebook, 'Outer');
   account.addGroup(group, 'Inner');
   simulator.inject({ path: ';$expand', status: 400, times: Infinity });
-  for (const requests of [2, 3]) {
-    assert.deepEqual(names((await tool((me) => me.group(group.id))).groups), ['Inner']);
+  // Each reading follows up on the inner group, and only the first tries two levels.
+  for (const requests of [3, 5]) {
+    assert.deepEqual(names((await tool((me) => me.groups(notebook.id)))[0].groups), ['Inner']);
     assert.equal(simulator.requests.length, requests);
   }
 });

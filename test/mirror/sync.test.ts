@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { takeLease } from '../../lib/mirror/sync/lease.ts';
 import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
+import { takeLease } from '../../lib/platform/lease.ts';
 import { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { ALWAYS, CONTENT, inkOf, listingOf, smallAccount, TREE, titles } from '../support/accounts.ts';

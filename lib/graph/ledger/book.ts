@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { updateDocument } from '../../platform/documents.ts';
 import { ignoring } from '../../platform/errors.ts';
+import { documentPath } from '../../platform/paths.ts';
 import { hasDied } from '../../platform/processes.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 import type { LedgerState, Limits } from './state.ts';
@@ -46,7 +47,7 @@ export class Book {
     const started = performance.now();
     if (started < this.#nextTry) return false;
     const offline = this.#offline;
-    const stored = await updateDocument(documents, `${settings.MIRROR_ROOT_DOC}/graph/ledger`, ledgerSchema, (read) => {
+    const stored = await updateDocument(documents, documentPath(settings, 'graph', 'ledger'), ledgerSchema, (read) => {
       const now = clock.now();
       const state = read ?? { spent: [], holds: [] };
       if (!offline) return change(state, this.limits, now);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import type { Priority } from '../../page/model/source.ts';
 import { type Clock, SECOND } from '../../platform/clock.ts';
 import { thisProcess } from '../../platform/processes.ts';
-import type { Priority } from '../types.ts';
 import type { Book } from './book.ts';
 import { type Denial, decide, HOLD_MS, type Spending, withSpending } from './state.ts';
 

@@ -1,8 +1,8 @@
+import type { Allowance, Priority, Quota } from '../../page/model/source.ts';
 import { HOUR, MINUTE, SECOND, timestamp } from '../../platform/clock.ts';
 import { Failure } from '../../platform/errors.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { Runtime } from '../../platform/runtime.ts';
-import type { Allowance, Priority, Quota } from '../types.ts';
 import { Book } from './book.ts';
 import { Lane } from './lane.ts';
 import { type Denial, HOLD_MS, shareOf, total, within, withThrottle } from './state.ts';

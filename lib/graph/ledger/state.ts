@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Priority } from '../../page/model/source.ts';
 import { HOUR, MINUTE, SECOND } from '../../platform/clock.ts';
 import { holderSchema } from '../../platform/processes.ts';
-import type { Priority } from '../types.ts';
 
 const AT_ONCE = 5;
 const CONVERSATION_MS = 10 * MINUTE;

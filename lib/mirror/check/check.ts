@@ -1,4 +1,5 @@
-import type { Endpoints, OneNote } from '../../graph/types.ts';
+import type { Endpoints } from '../../graph/types.ts';
+import type { Session } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { type Failure, isFailure } from '../../platform/errors.ts';
 import type { View } from '../view.ts';
@@ -11,7 +12,7 @@ export const CHECK_TIME_MS = 10 * SECOND;
 /** Spends Graph requests for a tool call, until `withinMs` after the call began. */
 export function withGraph<T>(
   view: View,
-  work: (api: OneNote) => Promise<T>,
+  work: (api: Session<Endpoints>) => Promise<T>,
   { withinMs = CALL_TIME_MS, maxRequests = Infinity } = {},
 ): Promise<T> {
   return view.mirror.graph.session({ priority: 'tool', deadline: view.startedAt + withinMs, maxRequests }, (api) =>

@@ -1,6 +1,6 @@
-import type { OneNote, PageContent } from '../../graph/types.ts';
 import { inkId, parseInk } from '../../ink/parse/parse.ts';
 import { tidyName } from '../../page/model/names.ts';
+import type { PageContent, Session } from '../../page/model/source.ts';
 import { readPage } from '../../page/read/read.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { ignoring } from '../../platform/errors.ts';
@@ -19,7 +19,7 @@ export interface Fetched extends PageContent {
 }
 
 /** Lists the section, or only its newest pages, and returns the edit that stores the result. */
-export async function listSection(view: View, api: OneNote, section: Section, newest?: number): Promise<Edit> {
+export async function listSection(view: View, api: Session, section: Section, newest?: number): Promise<Edit> {
   const startedAt = view.moment();
   const pages = await api.at(section.location).pages(section.id, { newest });
   const listing = { pages, startedAt, seenAt: view.moment(), openedAt: view.openedAt, whole: newest === undefined };
@@ -43,7 +43,7 @@ function showsOwnWrites(head: Head, pageId: string, readAt: number, html: string
 /** Fetches a page. Unless told not to, it waits until the page shows our own last write. */
 export async function fetchPage(
   view: View,
-  api: OneNote,
+  api: Session,
   { section, page }: Located,
   { wait = true, title = false } = {},
 ): Promise<Fetched> {

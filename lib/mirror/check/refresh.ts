@@ -1,4 +1,4 @@
-import type { OneNote } from '../../graph/types.ts';
+import type { Session } from '../../page/model/source.ts';
 import type { Failure } from '../../platform/errors.ts';
 import { askForSync } from '../mirror.ts';
 import { writtenUntil } from '../store/marks.ts';
@@ -35,7 +35,7 @@ async function ifFew(tasks: Tasks, worker: Worker): Promise<Task[]> {
   return taken.length <= FEW_TASKS ? taken : [];
 }
 
-async function catchUp(view: View, api: OneNote, scope: Scope, budget: number): Promise<Failure | undefined> {
+async function catchUp(view: View, api: Session, scope: Scope, budget: number): Promise<Failure | undefined> {
   const worker = new Worker(view, api, { budget, elastic: false });
   const readGroups = (share: number) =>
     checkGroups(view, api, uncheckedNotebooks(view, scope).slice(0, worker.room * share));

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Endpoints, GroupNode, OneNote } from '../../graph/types.ts';
+import type { Reader, Session } from '../../page/model/source.ts';
 import { type Failure, isFailure } from '../../platform/errors.ts';
 import { stampTime } from '../store/change.ts';
 import type { Edit } from '../store/draft.ts';
@@ -40,7 +40,7 @@ async function recordAll(view: View, readings: (() => Promise<Edit>)[]): Promise
   return failure;
 }
 
-async function readTree(endpoints: Endpoints, tryNaming: boolean) {
+async function readTree(endpoints: Reader, tryNaming: boolean) {
   try {
     const notebooks = await endpoints.tree({ nameNested: tryNaming });
     return {
@@ -56,7 +56,7 @@ async function readTree(endpoints: Endpoints, tryNaming: boolean) {
 /** One request for each location not read since `since`. A failure changes nothing, and is returned. */
 export function checkTree(
   view: View,
-  api: OneNote,
+  api: Session,
   since: number,
   { probe = false } = {},
 ): Promise<Failure | undefined> {
@@ -75,25 +75,15 @@ export function checkTree(
   return recordAll(view, locations.filter((location) => structureCheckedAt(view, location) < since).map(read));
 }
 
-/** Follows up on every group whose contents a reply left out. */
-async function complete(endpoints: Endpoints, groups: GroupNode[]): Promise<GroupNode[]> {
-  const completed: GroupNode[] = [];
-  for (const group of groups) {
-    const whole = group.sections && group.groups ? group : await endpoints.group(group.id);
-    completed.push({ ...whole, sections: whole.sections ?? [], groups: await complete(endpoints, whole.groups ?? []) });
-  }
-  return completed;
-}
-
 /** Reads these notebooks' groups to any depth. A failure is returned. */
-export function checkGroups(view: View, api: OneNote, notebooks: Notebook[]): Promise<Failure | undefined> {
+export function checkGroups(view: View, api: Session, notebooks: Notebook[]): Promise<Failure | undefined> {
   const read =
     ({ id, location }: Notebook) =>
     () =>
       reading(
         view,
         id,
-        async () => complete(api.at(location), await api.at(location).notebookGroups(id)),
+        () => api.at(location).groups(id),
         (groups, sighting) => (draft) => mergeGroups(draft, id, groups, sighting),
       ).catch((error: unknown): Edit => {
         if (!isFailure(error, 'forbidden', 'locked', 'invalid', 'unsupported')) throw error;

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { OneNote } from '../../graph/types.ts';
+import type { Session } from '../../page/model/source.ts';
 import { type Failure, type FailureKind, ignoring, isFailure } from '../../platform/errors.ts';
 import type { Edit } from '../store/draft.ts';
 import { pageProblem, sectionProblem } from '../store/problems.ts';
@@ -39,13 +39,13 @@ export class Worker {
   /** What ended the work early, other than its own budget. */
   failure: Failure | undefined;
   readonly #view: View;
-  readonly #api: OneNote;
+  readonly #api: Session;
   readonly #limits: Limits;
   #faultsInARow = 0;
   #treeIsDown = false;
   #newInk: string[] = [];
 
-  constructor(view: View, api: OneNote, limits: Limits) {
+  constructor(view: View, api: Session, limits: Limits) {
     this.#view = view;
     this.#api = api;
     this.#limits = limits;

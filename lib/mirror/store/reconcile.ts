@@ -1,5 +1,5 @@
-import type { PageInfo } from '../../graph/types.ts';
 import { tidyName } from '../../page/model/names.ts';
+import type { PageInfo } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';

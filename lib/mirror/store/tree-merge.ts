@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { GroupNode, NotebookNode, SectionNode } from '../../graph/types.ts';
+import type { GroupNode, NotebookNode, SectionNode } from '../../page/model/source.ts';
 import { SETTLE_MS, stampTime } from './change.ts';
 import type { Draft } from './draft.ts';
 import { type Catalog, emptyCatalog, type Group, type Notebook, type Section } from './records.ts';

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { HOUR } from '../../platform/clock.ts';
+import { isRunning } from '../../platform/lease.ts';
 import { CONTENT_PREFIX, MIRROR_PREFIX } from '../store/blobs.ts';
 import type { PageRecord } from '../store/records.ts';
 import { inkOfTile } from '../tiles.ts';
 import type { View } from '../view.ts';
-import { isRunning } from './lease.ts';
 
 const contentOf = ({ copy, downloads }: PageRecord): string[] =>
   [copy?.html, copy?.ink, ...Object.values(downloads ?? {}).flatMap(({ bytes, text }) => [bytes, text])].filter(

@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import type { OneNote } from '../../graph/types.ts';
+import type { Session } from '../../page/model/source.ts';
 import { MINUTE, SECOND, timestamp } from '../../platform/clock.ts';
 import { FORMAT, readDocument } from '../../platform/documents.ts';
 import { ignoring } from '../../platform/errors.ts';
+import { type Job, takeLease } from '../../platform/lease.ts';
+import { documentPath } from '../../platform/paths.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
 import { Worker } from '../check/worker.ts';
 import { indexSource } from '../index-source.ts';
 import type { Mirror } from '../mirror.ts';
 import { View } from '../view.ts';
-import { type Job, takeLease } from './lease.ts';
 
 /** An event function has nine minutes. The rest is for the index and the clean-up. */
 const GRAPH_TIME_MS = 6 * MINUTE;
@@ -24,7 +25,7 @@ export interface RunOptions {
 
 export interface Run {
   view: View;
-  api: OneNote;
+  api: Session;
   worker: Worker;
 }
 
@@ -107,7 +108,7 @@ async function updateIndex(view: View, { untilDone }: RunOptions): Promise<void>
   await index.publishSnapshot();
 }
 
-const statusPath = ({ settings }: Runtime, job: Job | 'keepalive') => `${settings.MIRROR_ROOT_DOC}/status/${job}`;
+const statusPath = ({ settings }: Runtime, job: Job | 'keepalive') => documentPath(settings, 'status', job);
 
 export const lastRun = (runtime: Runtime, job: Job | 'keepalive') =>
   readDocument(runtime.documents, statusPath(runtime, job), z.object({ at: z.number(), ok: z.boolean() }));

@@ -5,11 +5,12 @@ import { changedAt } from '../../mirror/store/change.ts';
 import type { Section } from '../../mirror/store/records.ts';
 import type { View } from '../../mirror/view.ts';
 import { ignoring } from '../../platform/errors.ts';
+import { counted } from '../../platform/text.ts';
 import type { Paging } from '../../search/hits.ts';
 import type { Hit, SearchIndex } from '../../search/index.ts';
 import { pageEntry } from '../read/listing.ts';
 import { behind, weakest } from '../source.ts';
-import { counted, type Filters, survey } from './scope.ts';
+import { type Filters, survey } from './scope.ts';
 
 const INDEX_TIME_MS = CALL_TIME_MS / 2;
 

@@ -6,6 +6,7 @@ import type { Policy } from '../../mirror/selection.ts';
 import type { Section } from '../../mirror/store/records.ts';
 import type { View } from '../../mirror/view.ts';
 import { Failure } from '../../platform/errors.ts';
+import { counted } from '../../platform/text.ts';
 import { sectionPages } from '../read/listing.ts';
 import { locateSection } from '../read/locate.ts';
 import { notebookByName } from '../read/lookup.ts';
@@ -17,8 +18,6 @@ export interface Filters {
 }
 
 const SECTIONS_NAMED = 5;
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 async function scopeOf(view: View, { sectionId, notebookName }: Filters) {
   const named = notebookName ? await notebookByName(view, notebookName) : undefined;

@@ -1,12 +1,13 @@
 import { withGraph } from '../../mirror/check/check.ts';
 import type { View } from '../../mirror/view.ts';
 import { ignoring } from '../../platform/errors.ts';
+import { counted } from '../../platform/text.ts';
 import type { Hit, Paging } from '../../search/hits.ts';
 import { namesTag, type TodoResult } from '../../search/lists.ts';
 import { parsedPage } from '../parsed.ts';
 import { isBin } from '../read/bin.ts';
 import { answer, partOf, pathOfHit } from './question.ts';
-import { counted, type Filters } from './scope.ts';
+import type { Filters } from './scope.ts';
 
 /** With no stored content, each page costs a request. */
 const PAGES_READ_LIVE = 20;

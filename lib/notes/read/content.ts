@@ -1,4 +1,3 @@
-import type { PageContent } from '../../graph/types.ts';
 import { CALL_TIME_MS, CHECK_TIME_MS, check, withGraph } from '../../mirror/check/check.ts';
 import { type Fetched, fetchPage, keepPage, loadCopy } from '../../mirror/check/fetch.ts';
 import { fetchedAt, pageIsConfirmed } from '../../mirror/check/freshness.ts';
@@ -8,6 +7,7 @@ import { titleAfterWrites, writtenUntil } from '../../mirror/store/marks.ts';
 import { pageProblem } from '../../mirror/store/problems.ts';
 import { inOrder, type Located, type View } from '../../mirror/view.ts';
 import { tidyName } from '../../page/model/names.ts';
+import type { PageContent } from '../../page/model/source.ts';
 import { Failure, ignoring, isFailure } from '../../platform/errors.ts';
 import { parsedPage } from '../parsed.ts';
 import { behind, checkFailed, current, frozen, type Source } from '../source.ts';

@@ -1,10 +1,10 @@
 import { unescape as percentDecode } from 'node:querystring';
-import type { PageInfo } from '../../graph/types.ts';
 import { CHECK_TIME_MS, withGraph } from '../../mirror/check/check.ts';
 import { indexSource } from '../../mirror/index-source.ts';
 import type { Edit } from '../../mirror/store/draft.ts';
 import type { Section } from '../../mirror/store/records.ts';
 import type { Located, View } from '../../mirror/view.ts';
+import type { PageInfo } from '../../page/model/source.ts';
 import { Failure } from '../../platform/errors.ts';
 import { inAnyLocation } from './structure.ts';
 

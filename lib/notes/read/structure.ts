@@ -1,9 +1,10 @@
-import type { Container, Endpoints, OneNote } from '../../graph/types.ts';
+import type { Endpoints } from '../../graph/types.ts';
 import { CALL_TIME_MS, CHECK_TIME_MS, check, withGraph } from '../../mirror/check/check.ts';
 import { lastCheckedAt, treeCheckedAt } from '../../mirror/check/freshness.ts';
 import { checkGroups, checkTree, withHiddenSections } from '../../mirror/check/tree.ts';
 import type { Notebook } from '../../mirror/store/records.ts';
 import type { View } from '../../mirror/view.ts';
+import type { Container, Session } from '../../page/model/source.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import { behind, checkFailed, current, type Source, weakest } from '../source.ts';
 
@@ -35,7 +36,7 @@ export async function currentGroups(view: View, notebookId: string): Promise<Sou
 /** An id does not say which location it belongs to, so each is asked in turn. */
 export async function inAnyLocation<T>(
   view: View,
-  api: OneNote,
+  api: Session<Endpoints>,
   ask: (endpoints: Endpoints, location: string) => Promise<T>,
 ): Promise<T> {
   let refusal: unknown;
@@ -54,7 +55,7 @@ export async function inAnyLocation<T>(
 async function orWithoutExpand<T extends Source>(
   view: View,
   fromTree: Promise<T>,
-  plainly: (api: OneNote) => Promise<T>,
+  plainly: (api: Session<Endpoints>) => Promise<T>,
 ): Promise<T> {
   const outcome = await fromTree.catch((error: unknown) => {
     if (!isFailure(error) || error.code !== '19999') throw error;
@@ -97,7 +98,7 @@ export const notebookOf = ({ catalog }: View, { type, id }: Container): Notebook
 
 /** What a notebook or group holds, and the location that it is in. */
 export function listChildren(view: View, container: Container) {
-  const plainly = (api: OneNote) =>
+  const plainly = (api: Session<Endpoints>) =>
     inAnyLocation(view, api, async (endpoints, location) => ({
       source: 'onenote' as const,
       location,

@@ -5,6 +5,7 @@ import { HOUR } from '../../platform/clock.ts';
 import { FORMAT, readDocument } from '../../platform/documents.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
+import { documentPath } from '../../platform/paths.ts';
 import { type Holder, holderSchema } from '../../platform/processes.ts';
 
 /** Longer than a throttle lasts, and short enough that tomorrow's identical note is a new one. */
@@ -27,7 +28,7 @@ const untold = new WeakMap<Mirror, LRUCache<string, { attempt: unknown; over: bo
 /** The record of one call's attempt. The same call made again finds it, on any instance. */
 export function attemptRecord<Evidence>(mirror: Mirror, call: unknown[], evidence: z.ZodType<Evidence>) {
   const { documents, settings, clock } = mirror.runtime;
-  const path = `${settings.MIRROR_ROOT_DOC}/attempts/${digest(JSON.stringify(call))}`;
+  const path = documentPath(settings, 'attempts', digest(JSON.stringify(call)));
   const schema = z.object({
     marker: z.string(),
     sentAt: z.number(),

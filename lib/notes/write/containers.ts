@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import type { Container, Endpoints } from '../../graph/types.ts';
+import type { Endpoints } from '../../graph/types.ts';
 import { withGraphAt } from '../../mirror/check/check.ts';
 import type { Edit } from '../../mirror/store/draft.ts';
 import type { View } from '../../mirror/view.ts';
 import { foldName } from '../../page/model/names.ts';
+import type { Container } from '../../page/model/source.ts';
 import { Failure } from '../../platform/errors.ts';
 import { listChildren, listNotebooks, notebookOf } from '../read/structure.ts';
 import { marking } from './marking.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { PageInfo } from '../../graph/types.ts';
 import { withGraphAt } from '../../mirror/check/check.ts';
 import { stampTime } from '../../mirror/store/change.ts';
 import type { Section } from '../../mirror/store/records.ts';
 import type { View } from '../../mirror/view.ts';
 import { tidyName } from '../../page/model/names.ts';
+import type { PageInfo } from '../../page/model/source.ts';
 import { composeFragment, hasMarker, markFragment, pageDocument } from '../../page/write/compose.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { identify } from '../read/content.ts';

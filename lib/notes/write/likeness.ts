@@ -1,9 +1,9 @@
 import { MAX_ATTACHMENT_BYTES } from '../../attachments/open.ts';
-import type { PageContent } from '../../graph/types.ts';
 import { withGraphAt } from '../../mirror/check/check.ts';
 import type { Section } from '../../mirror/store/records.ts';
 import type { Located, View } from '../../mirror/view.ts';
 import type { Attachment } from '../../page/model/attachments.ts';
+import type { PageContent } from '../../page/model/source.ts';
 import { contentFingerprint } from '../../page/read/compare.ts';
 import { isFailure } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';

@@ -1,11 +1,11 @@
-import type { Endpoints, Graph, GroupNode, NotebookNode, PageInfo, SectionNode } from '../../../lib/graph/types.ts';
+import type { Endpoints, Graph } from '../../../lib/graph/types.ts';
+import type { GroupNode, NotebookNode, PageInfo, SectionNode } from '../../../lib/page/model/source.ts';
 import { SECOND, timestamp } from '../../../lib/platform/clock.ts';
 import { ignoring } from '../../../lib/platform/errors.ts';
+import { counted } from '../../../lib/platform/text.ts';
 import { type Report, skip, warn } from './report.ts';
 
 const SECTIONS_SAMPLED = 5;
-
-const count = ({ length }: unknown[], noun: string) => `${length} ${noun}${length === 1 ? '' : 's'}`;
 
 export interface FoundSection extends SectionNode {
   path: string;
@@ -25,7 +25,7 @@ export async function checkReads(report: Report, endpoints: Endpoints, location:
   const hasTree = await report.check('Notebook tree', async () => {
     const named = await endpoints.tree({ nameNested: true }).catch(ignoring('unsupported'));
     tree = named ?? (await endpoints.tree());
-    const counts = `${count(tree, 'notebook')} and ${count(sectionsIn(endpoints, tree), 'section')}`;
+    const counts = `${counted(tree.length, 'notebook')} and ${counted(sectionsIn(endpoints, tree).length, 'section')}`;
     return `${location}: ${counts}; nested groups ${named ? 'are named in it' : 'need requests of their own'}`;
   });
   if (!hasTree) return undefined;
@@ -33,8 +33,8 @@ export async function checkReads(report: Report, endpoints: Endpoints, location:
   await report.check('Section groups', async () => {
     const notebook = tree.find(({ groups }) => groups.length > 0);
     if (!notebook) return skip('There are none');
-    notebook.groups = await endpoints.notebookGroups(notebook.id);
-    return `${count(sectionsIn(endpoints, notebook.groups), 'section')} in one notebook's groups`;
+    notebook.groups = await endpoints.groups(notebook.id);
+    return `${counted(sectionsIn(endpoints, notebook.groups).length, 'section')} in one notebook's groups`;
   });
 
   const sections = sectionsIn(endpoints, tree).sort((a, b) => (b.stamp ?? '').localeCompare(a.stamp ?? ''));
@@ -48,7 +48,7 @@ export async function checkReads(report: Report, endpoints: Endpoints, location:
       if (!stamp) return warn('Sections have no modification time, so every sync must list them all.');
       return page.order === undefined
         ? warn('Pages come without their order.')
-        : `${count(pages, 'page')} in a section`;
+        : `${counted(pages.length, 'page')} in a section`;
     }
     return skip('The most recent sections are empty or locked');
   });

@@ -5,6 +5,7 @@ import { readSignIn } from '../../../lib/msal/store.ts';
 import { openTokens } from '../../../lib/msal/tokens.ts';
 import { DAY, timestamp } from '../../../lib/platform/clock.ts';
 import { readDocument } from '../../../lib/platform/documents.ts';
+import { collectionPath, documentPath } from '../../../lib/platform/paths.ts';
 import type { Runtime } from '../../../lib/platform/runtime.ts';
 import { bootstrapCommand } from '../../../lib/platform/settings.ts';
 import { storeName } from '../../host/store-name.ts';
@@ -23,7 +24,7 @@ export async function checkStores(report: Report, runtime: Runtime): Promise<boo
   const { settings, documents, blobs } = runtime;
   // Unlike a read, a listing tells a missing database or bucket from an empty one.
   const readable = await report.check('Store', async () => {
-    await Array.fromAsync(documents.list(`${settings.MIRROR_ROOT_DOC}/status`));
+    await Array.fromAsync(documents.list(collectionPath(settings, 'status')));
     await readSignIn(runtime);
     return storeName(settings);
   });
@@ -65,7 +66,7 @@ export async function checkJobs(report: Report, { documents, settings, clock }: 
     await report.check(`Last ${name}`, async () => {
       if (name === 'keepalive' && settings.ONENOTE_ACCESS_TOKEN) return skip('Not needed with a pasted token');
       const fix = settings.cloud ? `Check the ${name} job in Cloud Scheduler, and its function's log` : byHand;
-      const last = await readDocument(documents, `${settings.MIRROR_ROOT_DOC}/status/${name}`, status);
+      const last = await readDocument(documents, documentPath(settings, 'status', name), status);
       if (!last) return warn(`It has never run. ${fix}.`);
       const when = timestamp(last.at);
       if (!last.ok) return warn(`It failed at ${when}. ${last.message ?? `${fix}.`}`);

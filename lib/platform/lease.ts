@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { MINUTE } from '../../platform/clock.ts';
-import { readDocument, updateDocument } from '../../platform/documents.ts';
-import { hasDied, holderSchema, thisProcess } from '../../platform/processes.ts';
-import type { Runtime } from '../../platform/runtime.ts';
+import { MINUTE } from './clock.ts';
+import { readDocument, updateDocument } from './documents.ts';
+import { documentPath } from './paths.ts';
+import { hasDied, holderSchema, thisProcess } from './processes.ts';
+import type { Runtime } from './runtime.ts';
 
 const LEASE_MS = 5 * MINUTE;
 
@@ -18,7 +19,7 @@ export interface Lease {
   release(): Promise<void>;
 }
 
-const pathOf = ({ settings }: Runtime, job: Job) => `${settings.MIRROR_ROOT_DOC}/leases/${job}`;
+const pathOf = ({ settings }: Runtime, job: Job) => documentPath(settings, 'leases', job);
 
 const isHeld = ({ clock }: Runtime, lease: LeaseRecord | undefined): boolean =>
   lease !== undefined && lease.expiresAt > clock.now() && !hasDied(lease);

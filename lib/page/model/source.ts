@@ -1,0 +1,99 @@
+// A source is where notes are read from: Microsoft Graph, or a folder of section files. Whatever it reads, it gives each
+// page as Graph's HTML and InkML.
+
+export interface SectionNode {
+  id: string;
+  name: string;
+  /** The last modified time as the source wrote it, to be compared as a string. */
+  stamp?: string;
+}
+
+/** An absent list means that this reply did not say, not that it is empty. */
+export interface GroupNode extends SectionNode {
+  sections?: SectionNode[];
+  groups?: GroupNode[];
+}
+
+export interface NotebookInfo extends SectionNode {
+  webUrl?: string;
+}
+
+export interface NotebookNode extends NotebookInfo {
+  sections: SectionNode[];
+  groups: GroupNode[];
+}
+
+export interface PageInfo {
+  id: string;
+  title: string;
+  stamp: string;
+  created?: string;
+  level?: number;
+  order?: number;
+  webUrl?: string;
+  /** The lower-case `page-id` GUID that `onenote:` links carry. */
+  linkId?: string;
+}
+
+export interface PageContent {
+  html: string;
+  ink: string | undefined;
+}
+
+export interface Container {
+  type: 'notebook' | 'sectionGroup';
+  id: string;
+}
+
+/** Reads the notebooks of one location. Every error is a `Failure`. */
+export interface Reader {
+  /** One request for each 100 notebooks. `nameNested` also names second-level groups, or fails with `unsupported`. */
+  tree(options?: { nameNested?: boolean }): Promise<NotebookNode[]>;
+  /** The notebooks alone, which can work while `tree` does not. */
+  notebooks(): Promise<NotebookInfo[]>;
+  /** A container's direct children, which can also work while `tree` does not. */
+  children(parent: Container): Promise<{ sections: SectionNode[]; groups: GroupNode[] }>;
+  /** A notebook's groups, to any depth. */
+  groups(notebookId: string): Promise<GroupNode[]>;
+  section(sectionId: string): Promise<SectionNode & { notebookId?: string }>;
+  /** The whole list, or a failure. With `newest`: one request for up to 100 pages, newest first. */
+  pages(sectionId: string, options?: { newest?: number }): Promise<PageInfo[]>;
+  page(pageId: string): Promise<PageInfo & { sectionId?: string }>;
+  content(pageId: string): Promise<PageContent>;
+  resource(url: string, options: { maxBytes: number }): Promise<{ bytes: Buffer; type: string }>;
+}
+
+/** The requests of one piece of work. */
+export interface Session<Endpoints extends Reader = Reader> {
+  /** Requests sent so far, retries included. */
+  readonly requests: number;
+  /** A location is one of `ONENOTE_LOCATIONS`. */
+  at(location: string): Endpoints;
+}
+
+export type Priority = 'tool' | 'background';
+
+export interface Allowance {
+  priority: Priority;
+  /** Clock time. Nothing is sent after it, and a read still under way is abandoned: both are `out-of-budget`. */
+  deadline: number;
+  /** Hard, retries included. */
+  maxRequests?: number;
+  /** A hint for how many requests to reserve at a time. */
+  expectedRequests?: number;
+}
+
+export interface Quota {
+  perHour: number;
+  leftThisHour: number;
+  backgroundLeft: number;
+  throttledUntil?: number;
+}
+
+export interface Source<Endpoints extends Reader = Reader> {
+  /** Runs work within an allowance, then gives back what was reserved and not spent. */
+  session<T>(allowance: Allowance, work: (session: Session<Endpoints>) => Promise<T>): Promise<T>;
+  quota(): Promise<Quota>;
+  /** The source's clock minus ours: 0 until known, and when under two seconds. */
+  clockSkewMs(): number;
+}
