@@ -4,7 +4,7 @@ import { parsePage } from '../model/parse.ts';
 import { distinctTags, isCheckbox, type Tag, takeTags } from '../model/tags.ts';
 import { toXhtml } from '../model/xhtml.ts';
 import type { Run } from '../read/blocks.ts';
-import { Mark } from '../read/marks.ts';
+import { Format } from '../read/formats.ts';
 import { QUOTE_STYLE, RULE } from '../write/allowlist.ts';
 import { allowedBlocks, flattened } from '../write/build.ts';
 import { cellsOfRow, inlineMarkdownToHtml } from '../write/from-markdown.ts';
@@ -55,13 +55,13 @@ const RULE_LINE = /^ {0,3}([-*_])(?: *\1){2,} *$/;
 const QUOTE_MARK = /^ {0,3}>(?: |$)/;
 export const DASHES = /^[ \t]*\|(?=.*---)[-|: \t]+$/;
 
-const literalRuns = (text: string, marks = 0): Run[] =>
-  text.split(/(\n)/).map((part) => ({ text: part, marks, href: undefined, wrappers: [] }));
+const literalRuns = (text: string, formats = 0): Run[] =>
+  text.split(/(\n)/).map((part) => ({ text: part, formats, href: undefined, wrappers: [] }));
 
-export const literalDraft = (source: string, marks = 0): Draft => ({
+export const literalDraft = (source: string, formats = 0): Draft => ({
   source,
   shape: NO_SHAPE,
-  runs: literalRuns(source, marks),
+  runs: literalRuns(source, formats),
 });
 
 function inlineOf(markdown: string): { runs: Run[]; tags: Tag[] } {
@@ -122,7 +122,7 @@ export function draftsOf(markdown: string, reading: Reading): Draft[] {
   const flush = (): void => {
     const source = lines.join('\n');
     if (lines.length === 0) return;
-    if (fence || reading.literal === 'all') drafts.push(literalDraft(source, fence ? Mark.code : 0));
+    if (fence || reading.literal === 'all') drafts.push(literalDraft(source, fence ? Format.code : 0));
     else
       drafts.push(
         paragraphDraft(lines, reading.midLine && drafts.length === 0 ? 'none' : reading.inlineOnly ? 'box' : 'all'),

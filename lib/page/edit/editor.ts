@@ -175,7 +175,7 @@ export class Editor {
       else
         replaceText(
           paragraph,
-          withTagsOf(paragraph, nodesOfRuns(tidied(runs, paragraph.runs), paragraph.marks)),
+          withTagsOf(paragraph, nodesOfRuns(tidied(runs, paragraph.runs), paragraph.formats)),
           this.changes,
         );
     }

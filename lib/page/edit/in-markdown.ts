@@ -1,7 +1,7 @@
 import { Failure } from '../../platform/errors.ts';
 import { isBlank } from '../read/blocks.ts';
+import { Format } from '../read/formats.ts';
 import type { RowPlace } from '../read/markdown.ts';
-import { Mark } from '../read/marks.ts';
 import { type Draft, draftsOf, literalDraft } from './drafts.ts';
 import type { Editor } from './editor.ts';
 import type { Range } from './fold.ts';
@@ -24,7 +24,7 @@ export function editInMarkdown(editor: Editor, match: Range, newText: string): v
   const units = touched.map((span) => {
     const source = text.slice(span.start, span.end);
     if ('row' in span) return quotedRow(editor, span.row, source.split('\n', 1).join().trim());
-    const quoted = span.fenced ? literalDraft(source, Mark.code) : draftsOf(source, { lineIsParagraph: false })[0];
+    const quoted = span.fenced ? literalDraft(source, Format.code) : draftsOf(source, { lineIsParagraph: false })[0];
     return quotedParagraph(editor, span, quoted);
   });
   const code = paragraphs.filter(({ fenced }) => fenced);

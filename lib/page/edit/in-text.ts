@@ -1,7 +1,7 @@
 import { isCheckbox } from '../model/tags.ts';
 import { isBlank, type Run } from '../read/blocks.ts';
+import { Format } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
-import { Mark } from '../read/marks.ts';
 import { pairLines } from './align.ts';
 import { isList } from './changes.ts';
 import { type Draft, draftsOf, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';
@@ -47,9 +47,9 @@ function readerFor(parts: Part[], oldText: string, newText: string): (text: stri
   };
   const shown = parts.map(({ runs }) => keyOf(runs)).join('\n');
   if (fold(oldText).trim() !== shown) return (text) => draftsOf(text, reading);
-  if (parts.every(({ runs }) => runs.every((run) => run.marks & Mark.code || isBlank(run)))) {
+  if (parts.every(({ runs }) => runs.every((run) => run.formats & Format.code || isBlank(run)))) {
     return (text) =>
-      (reading.lineIsParagraph ? text.split(/\n+/) : [text]).map((line) => literalDraft(line, Mark.code));
+      (reading.lineIsParagraph ? text.split(/\n+/) : [text]).map((line) => literalDraft(line, Format.code));
   }
   const isMarkdown = draftsOf(oldText, reading).map(keyOfDraft).join('\n') === shown;
   return (text) => draftsOf(text, { ...reading, literal: isMarkdown ? undefined : 'all' });

@@ -1,13 +1,14 @@
 import { type ChildNode, type Element, isTag, type ParentNode } from 'domhandler';
 import { append, prepend, removeElement } from 'domutils';
+import { itemNumbers } from '../model/lists.ts';
 import { styleOf } from '../model/style.ts';
 import { isCheckbox, setTags, type Tag, tagValue } from '../model/tags.ts';
 import { adopt, element } from '../model/xhtml.ts';
 import type { Paragraph } from '../read/blocks.ts';
+import { Format, formatsInside } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
-import { Mark, marksInside } from '../read/marks.ts';
 import { TIGHT } from '../write/build.ts';
-import { markStyle, nodesOfRuns, styled } from '../write/runs.ts';
+import { formatStyle, nodesOfRuns, styled } from '../write/runs.ts';
 import { isList, type PageChanges } from './changes.ts';
 import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
 import { taggedSpans } from './resend.ts';
@@ -86,11 +87,7 @@ export function reshape({ paragraph, item }: Place, quoted: Shape, written: Shap
 }
 
 function numberOf(item: Element, list: Element): number {
-  const upToItem = list.children.slice(0, list.children.indexOf(item) + 1).filter(isTag);
-  return upToItem.reduce(
-    (last, { attribs }) => Number(attribs.value) || last + 1,
-    (Number(list.attribs.start) || 1) - 1,
-  );
+  return itemNumbers(list).get(item) ?? 1;
 }
 
 /** Gives items another kind of marker, by cutting each list into one for each run of a kind. */
@@ -188,11 +185,11 @@ export class Inserter {
   paragraph({ shape, runs, origin }: Draft): void {
     const isLoneTodo = isFlatTodo(shape) && this.#open.length === 0;
     const isItem = shape.list && !isLoneTodo;
-    const marks = !isItem && runs.every((run) => run.marks & Mark.code || !run.text) ? Mark.code : 0;
+    const formats = !isItem && runs.every((run) => run.formats & Format.code || !run.text) ? Format.code : 0;
     const spacing = shape.heading ? [] : isLoneTodo ? TIGHT : this.#spacing;
-    const style = origin ? styleOf(origin) : new Map([...spacing, ...markStyle(0, marks)]);
+    const style = origin ? styleOf(origin) : new Map([...spacing, ...formatStyle(0, formats)]);
     const own = element(shape.heading ? `h${shape.heading}` : 'p', styled(style));
-    adopt(own, nodesOfRuns(runs, marksInside(own, 0)));
+    adopt(own, nodesOfRuns(runs, formatsInside(own, 0)));
     for (const span of taggedSpans(own.children)) setTags(span, []);
     setTags(own, shape.tags);
     if (shape.list && isItem) this.#item(own, shape.list, shape.indent);

@@ -84,9 +84,9 @@ function origins(old: Cell[], next: Cell[]): { index: number; kept: boolean }[] 
 
 /** `actual`, with whatever differs between the format that the caller quoted and the one they wrote. */
 function reformatted(actual: Run, quoted: Run | undefined, written: Run | undefined): Run {
-  const changed = (quoted?.marks ?? 0) ^ (written?.marks ?? 0);
+  const changed = (quoted?.formats ?? 0) ^ (written?.formats ?? 0);
   const href = quoted?.href === written?.href ? actual.href : written?.href;
-  return { ...actual, marks: (actual.marks & ~changed) | ((written?.marks ?? 0) & changed), href };
+  return { ...actual, formats: (actual.formats & ~changed) | ((written?.formats ?? 0) & changed), href };
 }
 
 /**
@@ -103,7 +103,7 @@ export function mergeText(actual: Run[], quoted: Run[] | undefined, written: Run
     const space = isSpace(cell.key);
     if (kept && was && !(saidCell && saidCell.text.normalize() !== cell.text.normalize())) {
       // Markdown cannot show the format of a space at the edge of a span, so a space follows the text before it.
-      if (!space) restyling = from?.marks !== to?.marks || from?.href !== to?.href;
+      if (!space) restyling = from?.formats !== to?.formats || from?.href !== to?.href;
       return restyling || !space ? was.runs.map((run) => reformatted(run, from, to)) : was.runs;
     }
     restyling = true;
@@ -119,7 +119,7 @@ export function tidied(runs: Run[], original: Run[]): Run[] {
   for (const run of runs) {
     const last = joined.at(-1);
     const isText = last && !last.atom && !run.atom && last.text !== '\n' && run.text !== '\n';
-    if (isText && last.wrappers === run.wrappers && last.marks === run.marks && last.href === run.href)
+    if (isText && last.wrappers === run.wrappers && last.formats === run.formats && last.href === run.href)
       last.text += run.text;
     else joined.push({ ...run });
   }
@@ -130,7 +130,7 @@ export function tidied(runs: Run[], original: Run[]): Run[] {
 }
 
 const sameFormat = (a: Run | undefined, b: Run | undefined): boolean =>
-  a?.marks === b?.marks && a?.href === b?.href && a?.wrappers === b?.wrappers;
+  a?.formats === b?.formats && a?.href === b?.href && a?.wrappers === b?.wrappers;
 
 /** The smallest part of `old` that has to be replaced to make `next`, in offsets of its `textOf`. */
 export function difference(old: Run[], next: Run[]): { start: number; end: number; runs: Run[] } {

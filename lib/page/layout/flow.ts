@@ -1,13 +1,13 @@
 import { type ChildNode, type Document, type Element, hasChildren, isTag, isText } from 'domhandler';
+import { itemNumbers, listStyleOf, numberLabel } from '../model/lists.ts';
 import { bodyOf, isDroppedMarker, UNSEEN } from '../model/parse.ts';
-import { pixels, positionOf, type Style, styleOf } from '../model/style.ts';
+import { positionOf, type Style, styleOf } from '../model/style.ts';
 import { distinctTags, type Tag, tagsOf } from '../model/tags.ts';
 import { DROPPED } from '../read/atoms.ts';
 import { BLOCK_ELEMENTS, isCitation } from '../read/blocks.ts';
 import { localName, readMath } from '../read/math.ts';
 import { lengthOf, withinReach } from './lengths.ts';
 import { type Span, wrap } from './lines.ts';
-import { numberLabel } from './list-markers.ts';
 import type { Piece } from './pieces.ts';
 import { layOutTable } from './table.ts';
 import { BODY_TEXT, pitchOf, styleInside, type TextStyle } from './text-style.ts';
@@ -38,7 +38,8 @@ export interface Frame {
   cellLeft?: number;
   /** Nothing below this is wanted. */
   floor?: number;
-  list?: { next: number | undefined; type: string };
+  /** Set inside a list. */
+  itemNumbers?: ReadonlyMap<Element, number>;
 }
 
 /** Stacks the content of one outline or cell. */
@@ -104,18 +105,15 @@ class Flow {
   }
 
   #block(element: Element, style: Style, outer: Frame): void {
-    const { name, attribs } = element;
+    const { name } = element;
     const isList = name === 'ul' || name === 'ol';
     const margin = (side: string, usual = 0) => lengthOf(style.get(`margin-${side}`) ?? style.get('margin')) ?? usual;
     const spacing = name === 'p' ? PARAGRAPH_MARGIN : 0;
     const indent = isList || name === 'blockquote' ? LIST_INDENT : margin('left');
     const frame = { ...outer, x: outer.x + indent, width: outer.width - indent };
-    const type = style.get('list-style-type')?.toLowerCase();
-    if (isList) frame.list = { next: name === 'ol' ? (pixels(attribs.start) ?? 1) : undefined, type: type ?? '' };
-    if (name === 'li' && frame.list) {
-      const number = frame.list.next === undefined ? undefined : (pixels(attribs.value) ?? frame.list.next);
-      if (number !== undefined) frame.list.next = number + 1;
-      this.#marker = { number, type: type ?? frame.list.type };
+    if (isList) frame.itemNumbers = itemNumbers(element);
+    if (name === 'li' && frame.itemNumbers) {
+      this.#marker = { number: frame.itemNumbers.get(element), type: listStyleOf(element) };
     }
 
     this.#margin = Math.max(this.#margin, margin('top', spacing));

@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import { pixels, type Style } from '../model/style.ts';
-import { Mark, marksInside } from '../read/marks.ts';
+import { Format, formatsInside } from '../read/formats.ts';
 import { variantOf } from './fonts.ts';
 
 /** How another typeface differs from Calibri. Its text is drawn in Carlito, fitted to end where it really does. */
@@ -16,7 +16,7 @@ interface Typeface {
 export interface TextStyle {
   /** In px. */
   size: number;
-  marks: number;
+  formats: number;
   typeface: Typeface;
   color: string | undefined;
   highlight: string | undefined;
@@ -40,7 +40,7 @@ const TYPEFACES: [RegExp, Typeface][] = [
 
 export const BODY_TEXT: TextStyle = {
   size: 11 * POINT,
-  marks: 0,
+  formats: 0,
   typeface: CALIBRI,
   color: undefined,
   highlight: undefined,
@@ -73,7 +73,7 @@ export function styleInside(element: Element, style: Style, around: TextStyle): 
   return {
     ...base,
     size: size ? Math.min(Math.max(size, SMALLEST_SIZE), LARGEST_SIZE) : base.size,
-    marks: marksInside(element, around.marks) | (element.name === 'a' ? Mark.underline : 0),
+    formats: formatsInside(element, around.formats) | (element.name === 'a' ? Format.underline : 0),
     typeface: family ? (TYPEFACES.find(([name]) => name.test(family))?.[1] ?? CALIBRI) : base.typeface,
     color: style.get('color') ?? base.color,
     highlight: fillOf(style) ?? base.highlight,
@@ -81,9 +81,10 @@ export function styleInside(element: Element, style: Style, around: TextStyle): 
   };
 }
 
-export const fontOf = ({ marks }: TextStyle) => variantOf((marks & Mark.bold) > 0, (marks & Mark.italic) > 0);
+export const fontOf = ({ formats }: TextStyle) => variantOf((formats & Format.bold) > 0, (formats & Format.italic) > 0);
 
 /** Subscripts and superscripts are smaller than their line. */
-export const letterSize = ({ size, marks }: TextStyle): number => (marks & (Mark.sub | Mark.sup) ? size * 0.65 : size);
+export const letterSize = ({ size, formats }: TextStyle): number =>
+  formats & (Format.sub | Format.sup) ? size * 0.65 : size;
 
 export const pitchOf = ({ size, typeface }: TextStyle): number => size * typeface.pitch;

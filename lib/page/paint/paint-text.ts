@@ -3,7 +3,7 @@ import { UNITS_PER_EM } from '../layout/fonts.ts';
 import type { Run } from '../layout/lines.ts';
 import type { TextPiece } from '../layout/pieces.ts';
 import { fontOf, letterSize, pitchOf } from '../layout/text-style.ts';
-import { Mark } from '../read/marks.ts';
+import { Format } from '../read/formats.ts';
 import { legibleColor, readColor } from './colors.ts';
 import { inTile } from './layer.ts';
 
@@ -12,8 +12,8 @@ const ASCENT = 0.78;
 // In ems, downwards from the baseline.
 const SHIFT = { sub: 0.14, sup: -0.33 };
 const RULES = [
-  { mark: Mark.underline, top: 0.1 },
-  { mark: Mark.strike, top: -0.28 },
+  { format: Format.underline, top: 0.1 },
+  { format: Format.strike, top: -0.28 },
 ];
 const RULE_HEIGHT = 0.065;
 
@@ -21,7 +21,7 @@ const RULE_HEIGHT = 0.065;
 function glyphsOf({ text, style, widths }: Run, left: number): string {
   const font = fontOf(style);
   const size = letterSize(style);
-  const y = style.size * (style.marks & Mark.sub ? SHIFT.sub : style.marks & Mark.sup ? SHIFT.sup : 0);
+  const y = style.size * (style.formats & Format.sub ? SHIFT.sub : style.formats & Format.sup ? SHIFT.sup : 0);
   let paths = '';
   let x = left;
   for (const { 0: character, index } of text.matchAll(/./gsu)) {
@@ -43,7 +43,7 @@ function runMarkup(run: Run, left: number): string {
     `<rect x="${left}" y="${top}" width="${width}" height="${height}" ${paint}/>`;
   const background = readColor(style.highlight);
   const band = background ? bar(-ASCENT * pitchOf(style), pitchOf(style), `fill="${background.css}"`) : '';
-  const rules = RULES.filter(({ mark }) => style.marks & mark).map(({ top }) =>
+  const rules = RULES.filter(({ format }) => style.formats & format).map(({ top }) =>
     bar(top * style.size, RULE_HEIGHT * style.size),
   );
   return `${band}<g fill="${legibleColor(style.color, style.highlight)}">${glyphsOf(run, left)}${rules.join('')}</g>`;

@@ -1,19 +1,20 @@
 import { type ChildNode, type Document, type Element, isCDATA, isTag, isText, type ParentNode } from 'domhandler';
 import { type Attachment, attachmentsOf } from '../model/attachments.ts';
+import { itemNumbers } from '../model/lists.ts';
 import { bodyOf, isDroppedMarker, isInkMarker, UNSEEN } from '../model/parse.ts';
 import { inReadingOrder, positionOf } from '../model/style.ts';
 import { distinctTags, type Tag, tagsOf } from '../model/tags.ts';
 import { atomOf, DROPPED } from './atoms.ts';
-import { marksInside } from './marks.ts';
+import { formatsInside } from './formats.ts';
 
 /** A stretch of text in one format. A line break is the text "\n". */
 export interface Run {
   text: string;
-  marks: number;
+  formats: number;
   href: string | undefined;
   /** The inline elements around it, outermost first. */
   wrappers: readonly Element[];
-  /** Set for what is not text: an image, file, video, equation or the mark of dropped content. */
+  /** Set for what is not text: an image, file, video, equation or the notice of dropped content. */
   atom?: { markdown: string; node: ChildNode };
 }
 
@@ -24,8 +25,8 @@ export interface Paragraph {
   /** The holder's children that make up this paragraph. */
   nodes: ChildNode[];
   runs: Run[];
-  /** The marks that the holder gives all its text. */
-  marks: number;
+  /** The formats that the holder gives all its text. */
+  formats: number;
   heading: number;
   tags: Tag[];
   /** The elements that carry those tags. */
@@ -53,7 +54,7 @@ export type Block =
   Paragraph | { kind: 'list'; items: Item[] } | { kind: 'table'; element: Element; rows: Row[] } | Gap;
 
 interface Context {
-  marks: number;
+  formats: number;
   href: string | undefined;
   heading: number;
   preformatted: boolean;
@@ -79,10 +80,6 @@ const holdsTag = (node: ChildNode): boolean =>
 const isNamed = (node: ChildNode, ...names: string[]): node is Element => isTag(node) && names.includes(node.name);
 export const isBlank = (run: Run): boolean => !run.atom && !/[^\s\ufffc]/.test(run.text);
 
-function wholeNumber(text: string | undefined): number | undefined {
-  return text !== undefined && /^\d{1,9}$/.test(text) ? Number(text) : undefined;
-}
-
 /** Turns a page's elements into paragraphs, lists and tables, in reading order. */
 export class PageContent {
   readonly blocks: Block[] = [];
@@ -95,7 +92,7 @@ export class PageContent {
   constructor(document: Document) {
     this.attachments = attachmentsOf(document);
     const body = bodyOf(document);
-    const context = { marks: 0, href: undefined, heading: 0, preformatted: false };
+    const context = { formats: 0, href: undefined, heading: 0, preformatted: false };
     // Damaged HTML can leave content after the end of the body.
     const strays = [body.parent, body.parent?.parent].flatMap((outer) => outer?.children ?? []);
     const nodes = [...inReadingOrder(body), ...strays.filter((node) => node !== body && node !== body.parent)];
@@ -132,7 +129,7 @@ export class PageContent {
   #inside(node: Element, context: Context): Context {
     if (node.attribs['data-tag']) this.#tagged.push(node);
     return {
-      marks: marksInside(node, context.marks),
+      formats: formatsInside(node, context.formats),
       href: node.name === 'a' ? node.attribs.href?.trim() || undefined : context.href,
       heading: /^h[1-6]$/.test(node.name) ? Number(node.name[1]) : context.heading,
       preformatted: context.preformatted || node.name === 'pre',
@@ -162,17 +159,15 @@ export class PageContent {
     const items: Item[] = [];
     const forEveryItem = this.#tagged.filter((node) => node === list);
     this.#tagged = this.#tagged.filter((node) => node !== list);
-    let next = list?.name === 'ol' ? (wholeNumber(list.attribs.start) ?? 1) : undefined;
+    const numbers = list && itemNumbers(list);
     for (const child of children) {
       const blocks: Block[] = [];
       if (isNamed(child, 'li')) {
-        const number = next === undefined ? undefined : (wholeNumber(child.attribs.value) ?? next);
-        next = number === undefined ? undefined : number + 1;
         this.#tagged.push(...forEveryItem);
         const inside = this.#inside(child, context);
         this.#flow(child, child.children, inside, blocks);
         if (this.#tagged.length > 0) this.#paragraph(child, [], inside, blocks);
-        items.push({ element: child, number, blocks });
+        items.push({ element: child, number: numbers?.get(child), blocks });
       } else if (list) {
         const last = items.at(-1);
         this.#flow(list, [child], context, last?.blocks ?? blocks);
@@ -208,15 +203,16 @@ export class PageContent {
     }
     this.#tagged = [];
     const tags = distinctTags(tagged.flatMap(tagsOf));
-    const { marks, heading } = context;
-    blocks.push({ kind: 'paragraph', holder, nodes, runs, marks, heading, tags, tagged });
+    const { formats, heading } = context;
+    blocks.push({ kind: 'paragraph', holder, nodes, runs, formats, heading, tags, tagged });
   }
 
   #inline(node: ChildNode, context: Context, wrappers: readonly Element[], runs: Run[]): void {
-    const { marks, href } = context;
+    const { formats, href } = context;
     if (isText(node)) {
       if (context.preformatted) {
-        for (const text of node.data.replace(/\r\n?/g, '\n').split(/(\n)/)) runs.push({ text, marks, href, wrappers });
+        for (const text of node.data.replace(/\r\n?/g, '\n').split(/(\n)/))
+          runs.push({ text, formats, href, wrappers });
       } else {
         // White space with a line end in it is the source's own layout.
         const atLineStart = runs.length === 0 || runs.at(-1)?.text === '\n';
@@ -225,19 +221,19 @@ export class PageContent {
               /[\r\n]/.test(space) ? (at === 0 && atLineStart ? '' : ' ') : space,
             )
           : node.data;
-        if (text) runs.push({ text, marks, href, wrappers });
+        if (text) runs.push({ text, formats, href, wrappers });
       }
     } else if (isCDATA(node)) {
       for (const child of node.children) this.#inline(child, context, wrappers, runs);
     } else if (isDroppedMarker(node)) {
       this.droppedContent = true;
-      runs.push({ text: '', marks: 0, href: undefined, wrappers, atom: { markdown: DROPPED, node } });
+      runs.push({ text: '', formats: 0, href: undefined, wrappers, atom: { markdown: DROPPED, node } });
     } else if (!isTag(node)) this.hasInkMarker ||= isInkMarker(node);
-    else if (node.name === 'br') runs.push({ text: '\n', marks, href, wrappers });
+    else if (node.name === 'br') runs.push({ text: '\n', formats, href, wrappers });
     else if (!UNSEEN.has(node.name)) {
       const inside = this.#inside(node, context);
       const atom = atomOf(node, this.attachments.get(node));
-      if (atom) runs.push({ text: atom.text, marks: 0, href, wrappers, atom: { markdown: atom.markdown, node } });
+      if (atom) runs.push({ text: atom.text, formats: 0, href, wrappers, atom: { markdown: atom.markdown, node } });
       if (atom && node.name !== 'object') return;
       const path = [...wrappers, node];
       for (const child of node.children) this.#inline(child, inside, path, runs);

@@ -1,25 +1,25 @@
 import type { Run } from './blocks.ts';
 import { backticksFor, type Escape, escaperFor, LATEX, linkTarget } from './escape.ts';
-import { Mark } from './marks.ts';
+import { Format } from './formats.ts';
 
 const LINK = 256;
 /** Each format's delimiter, and the element that stands in where Markdown has none or would not see it. */
-const FORMATS = [
-  { mark: LINK, delimiter: '[', tag: 'a' },
-  { mark: Mark.bold, delimiter: '**', tag: 'b' },
-  { mark: Mark.italic, delimiter: '*', tag: 'i' },
-  { mark: Mark.strike, delimiter: '~~', tag: 's' },
-  { mark: Mark.highlight, delimiter: '==', tag: 'mark' },
-  { mark: Mark.underline, delimiter: '<', tag: 'u' },
-  { mark: Mark.sub, delimiter: '<', tag: 'sub' },
-  { mark: Mark.sup, delimiter: '<', tag: 'sup' },
-  { mark: Mark.code, delimiter: '`', tag: 'code' },
+const NOTATIONS = [
+  { format: LINK, delimiter: '[', tag: 'a' },
+  { format: Format.bold, delimiter: '**', tag: 'b' },
+  { format: Format.italic, delimiter: '*', tag: 'i' },
+  { format: Format.strike, delimiter: '~~', tag: 's' },
+  { format: Format.highlight, delimiter: '==', tag: 'mark' },
+  { format: Format.underline, delimiter: '<', tag: 'u' },
+  { format: Format.sub, delimiter: '<', tag: 'sub' },
+  { format: Format.sup, delimiter: '<', tag: 'sup' },
+  { format: Format.code, delimiter: '`', tag: 'code' },
 ];
-type Format = (typeof FORMATS)[number];
+type Notation = (typeof NOTATIONS)[number];
 
 interface Piece {
   text: string;
-  marks: number;
+  formats: number;
   href: string | undefined;
   /** An atom's text is Markdown already. */
   atom: boolean;
@@ -34,16 +34,16 @@ export const visible = (text: string): string =>
 function linesOf(runs: Run[]): Piece[][] {
   let line: Piece[] = [];
   const lines = [line];
-  for (const { text, marks: own, href, atom } of runs) {
+  for (const { text, formats: own, href, atom } of runs) {
     // OneNote underlines links by itself.
-    const marks = href ? (own & ~Mark.underline) | LINK : own;
+    const formats = href ? (own & ~Format.underline) | LINK : own;
     const last = line.at(-1);
-    if (atom) line.push({ text: atom.markdown, marks, href, atom: true });
+    if (atom) line.push({ text: atom.markdown, formats, href, atom: true });
     else if (text === '\n') {
       line = [];
       lines.push(line);
-    } else if (last && !last.atom && last.marks === marks && last.href === href) last.text += text;
-    else line.push({ text, marks, href, atom: false });
+    } else if (last && !last.atom && last.formats === formats && last.href === href) last.text += text;
+    else line.push({ text, formats, href, atom: false });
   }
   return lines;
 }
@@ -52,12 +52,12 @@ const isWordCharacter = (character: string): boolean => /[^\s\p{P}\p{S}]/u.test(
 const firstOf = (text: string): string => [...text.slice(0, 2)][0] ?? '';
 const lastOf = (text: string): string => [...text.slice(-2)].at(-1) ?? '';
 
-function enclose(format: Format, inner: string, before: string, after: string, open: number): string {
-  const { delimiter, tag } = format;
+function enclose(notation: Notation, inner: string, before: string, after: string, open: number): string {
+  const { delimiter, tag } = notation;
   const opens = isWordCharacter(firstOf(inner)) || !isWordCharacter(before);
   const closes = isWordCharacter(lastOf(inner)) || !isWordCharacter(after);
   // Stars that touch the text before them could be taken for the end of the stars around them.
-  const endsOuter = delimiter[0] === '*' && open & (Mark.bold | Mark.italic) && before.trim();
+  const endsOuter = delimiter[0] === '*' && open & (Format.bold | Format.italic) && before.trim();
   const multiplies =
     delimiter === '*' && [before + firstOf(inner), lastOf(inner) + after].some((pair) => /\d\d/.test(pair));
   const seen = delimiter !== '<' && opens && closes && before !== delimiter[0] && !endsOuter && !multiplies;
@@ -73,18 +73,21 @@ function codeSpan(code: string): string {
 const BARE_URL = /^https?:\/\/[a-z\d][\w.:/?#@%+=&-]*[a-z\d/]$/i;
 
 /** The format that reaches furthest from `start`, so that formats nest with the fewest delimiters. */
-function widestFormat(pieces: Piece[], start: number, open: number): { format: Format; end: number } | undefined {
+function widestNotation(pieces: Piece[], start: number, open: number): { notation: Notation; end: number } | undefined {
   const first = pieces[start];
-  const waiting = (first?.marks ?? 0) & ~open;
-  let widest: { format: Format; end: number } | undefined;
-  for (const format of waiting ? FORMATS : []) {
-    if (!(waiting & format.mark)) continue;
+  const waiting = (first?.formats ?? 0) & ~open;
+  let widest: { notation: Notation; end: number } | undefined;
+  for (const notation of waiting ? NOTATIONS : []) {
+    if (!(waiting & notation.format)) continue;
     let end = start + 1;
     // Nothing can be written inside a code span.
-    if (format.mark === Mark.code) return widest ?? { format, end };
-    while ((pieces[end]?.marks ?? 0) & format.mark && (format.mark !== LINK || pieces[end]?.href === first?.href))
+    if (notation.format === Format.code) return widest ?? { notation, end };
+    while (
+      (pieces[end]?.formats ?? 0) & notation.format &&
+      (notation.format !== LINK || pieces[end]?.href === first?.href)
+    )
       end++;
-    if (!widest || end > widest.end) widest = { format, end };
+    if (!widest || end > widest.end) widest = { notation, end };
   }
   return widest;
 }
@@ -93,26 +96,26 @@ function render(pieces: Piece[], open: number, escapeText: Escape): string {
   const parts: string[] = [];
   const add = (part: string): unknown => part && parts.push(part);
   for (let start = 0, piece = pieces[0]; piece; piece = pieces[start]) {
-    const widest = widestFormat(pieces, start, open);
+    const widest = widestNotation(pieces, start, open);
     if (!widest) {
       const next = pieces[++start];
       const text = piece.atom ? piece.text : escapeText(piece.text);
-      add(next?.atom || (next?.marks ?? 0) & LINK & ~open ? text.replace(/!$/, '\\!') : text);
+      add(next?.atom || (next?.formats ?? 0) & LINK & ~open ? text.replace(/!$/, '\\!') : text);
       continue;
     }
-    const { format, end } = widest;
+    const { notation, end } = widest;
     const group = pieces.slice(start, end);
-    const whole = format.mark === Mark.code ? piece.text : render(group, open | format.mark, escapeText);
+    const whole = notation.format === Format.code ? piece.text : render(group, open | notation.format, escapeText);
     const inner = whole.trim();
     const trailing = whole.slice(whole.trimEnd().length);
-    const address = group.length === 1 && piece.marks === (open | LINK) ? piece.text.trim() : '';
+    const address = group.length === 1 && piece.formats === (open | LINK) ? piece.text.trim() : '';
     start = end;
     add(inner ? whole.slice(0, whole.length - whole.trimStart().length) : whole);
     if (!inner) continue;
     const before = lastOf(parts.at(-1) ?? '');
     const after = firstOf(trailing || (pieces[end]?.text ?? ''));
-    if (format.mark === Mark.code) add(before === '`' ? `<code>${escapeText(inner)}</code>` : codeSpan(inner));
-    else if (format.mark !== LINK) add(enclose(format, inner, before, after, open));
+    if (notation.format === Format.code) add(before === '`' ? `<code>${escapeText(inner)}</code>` : codeSpan(inner));
+    else if (notation.format !== LINK) add(enclose(notation, inner, before, after, open));
     else if (inner === piece.href && !open && BARE_URL.test(inner) && !(before + after).trim()) add(inner);
     else if (address === piece.href && /^[a-z][a-z\d+.-]{1,31}:[^\s<>]*$/i.test(address)) add(`<${address}>`);
     else add(`[${inner}](${linkTarget(piece.href ?? '')})`);
@@ -135,19 +138,21 @@ function renderLine(pieces: Piece[], escapeText: Escape): string {
  */
 export function inlineMarkdown(runs: Run[], sharesLine: boolean): string[] {
   const lines = linesOf(runs);
-  let marks = 0;
+  let formats = 0;
   let text = '';
   const indents = lines.map((line) => {
     const indent = line[0]?.text.match(/^\u00a0[\u00a0 ]*/)?.[0].length ?? 0;
     for (const piece of line) {
       piece.text = visible(piece.text);
-      marks |= piece.marks | (piece.atom ? LINK : 0);
+      formats |= piece.formats | (piece.atom ? LINK : 0);
       if (!piece.atom) text += piece.text;
     }
     text += '\n';
     return '\u00a0'.repeat(indent);
   });
-  const markup = marks ? FORMATS.map((format) => (marks & format.mark ? format.delimiter : '')).join('') : '';
+  const markup = formats
+    ? NOTATIONS.map((notation) => (formats & notation.format ? notation.delimiter : '')).join('')
+    : '';
   const escapeText = escaperFor(text, sharesLine ? '*_~=`[' : markup);
   const rendered = lines.map((line, index) => {
     const markdown = renderLine(line, escapeText).trim();

@@ -2,8 +2,8 @@ import type { Element } from 'domhandler';
 import { isCheckbox, tagMarkdown } from '../model/tags.ts';
 import { type Block, type Item, isBlank, type Paragraph, type Row } from './blocks.ts';
 import { backticksFor, escapeBox, escapeLineStart } from './escape.ts';
+import { Format } from './formats.ts';
 import { inlineMarkdown, visible } from './inline.ts';
-import { Mark } from './marks.ts';
 
 /** Where a paragraph is in the Markdown, from the start of its line. */
 export interface Place {
@@ -26,7 +26,7 @@ const isCode = (block: Block | undefined): block is Paragraph =>
   block?.kind === 'paragraph' &&
   block.heading === 0 &&
   block.tags.length === 0 &&
-  block.runs.every((run) => isBlank(run) || (run.marks === Mark.code && !run.href));
+  block.runs.every((run) => isBlank(run) || (run.formats === Format.code && !run.href));
 
 const codeOf = (paragraph: Paragraph): string =>
   visible(paragraph.runs.map((run) => run.text).join(''))
@@ -127,7 +127,7 @@ export class PageMarkdown {
       while (isEmptyLine(blocks[next])) next++;
     }
     const [first, second] = lines;
-    if (!first || !(second || first.code.includes('\n') || first.paragraph.marks & Mark.code)) return 0;
+    if (!first || !(second || first.code.includes('\n') || first.paragraph.formats & Format.code)) return 0;
     const fence = backticksFor(lines.map(({ code }) => code).join('\n'), 3);
     this.text += fence;
     for (const { paragraph, code, blank } of lines) {

@@ -5,7 +5,7 @@ import { styleOf, styleText } from '../model/style.ts';
 import { isBuiltIn, setTags, tagsOf } from '../model/tags.ts';
 import { adopt, element, legalXml } from '../model/xhtml.ts';
 import { BLOCK_ELEMENTS } from '../read/blocks.ts';
-import { MARK_OF_ELEMENT } from '../read/marks.ts';
+import { FORMAT_OF_ELEMENT } from '../read/formats.ts';
 import { localName, readMath } from '../read/math.ts';
 
 /** Dropped with all that they hold. */
@@ -53,7 +53,7 @@ function allowed(node: ChildNode): ChildNode[] {
   if (REMOVED.has(node.name)) return [];
   if (localName(node) === 'math') return [new Text(legalXml(`$${readMath(node).latex}$`))];
   if (node.name === 'hr') return [element('p', {}, [new Text(RULE)])];
-  const isKnown = BLOCK_ELEMENTS.has(node.name) || MARK_OF_ELEMENT.has(node.name) || /^(br|cite)$/.test(node.name);
+  const isKnown = BLOCK_ELEMENTS.has(node.name) || FORMAT_OF_ELEMENT.has(node.name) || /^(br|cite)$/.test(node.name);
   const copy = element(isKnown ? node.name : 'span', allowedAttributes(node), node.children.flatMap(allowed));
   setTags(copy, tagsOf(node).filter(isBuiltIn));
   const { href = '', src = '', alt = '', type } = node.attribs;

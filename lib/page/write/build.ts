@@ -5,9 +5,9 @@ import { styleOf } from '../model/style.ts';
 import { isCheckbox, setTags } from '../model/tags.ts';
 import { element } from '../model/xhtml.ts';
 import { type Block, type Item, isBlank, PageContent, type Paragraph, type Row, type Run } from '../read/blocks.ts';
-import { MARK_STYLES, Mark } from '../read/marks.ts';
+import { FORMAT_STYLES, Format } from '../read/formats.ts';
 import { applyAllowlist, TEXT_STYLES } from './allowlist.ts';
-import { markStyle, nodesOfRuns, styled } from './runs.ts';
+import { formatStyle, nodesOfRuns, styled } from './runs.ts';
 
 /** Without margins of its own, a paragraph gets 5.5pt above and below. */
 export const TIGHT = [
@@ -35,15 +35,16 @@ function picked(sources: readonly Element[], properties: RegExp): Map<string, st
 /** One span a run, as OneNote itself writes text: it holds the fonts and colours of everything around the run. */
 export function flattened(run: Run, inherited: ReadonlyMap<string, string>, around: number): Run {
   const style = new Map([...inherited, ...picked(run.wrappers, TEXT_STYLES)]);
-  for (const { property } of MARK_STYLES) if (/weight|style|decoration/.test(property)) style.delete(property);
-  for (const [property, value] of markStyle(around, run.marks)) if (!style.has(property)) style.set(property, value);
+  for (const { property } of FORMAT_STYLES) if (/weight|style|decoration/.test(property)) style.delete(property);
+  for (const [property, value] of formatStyle(around, run.formats))
+    if (!style.has(property)) style.set(property, value);
   const cite = run.wrappers.some((wrapper) => wrapper.name === 'cite') ? [element('cite')] : [];
   return { ...run, wrappers: run.atom ? [] : [...cite, element('span', styled(style))] };
 }
 
 function paragraphElement(paragraph: Paragraph, tight: boolean): Element {
   const ancestors = ancestry(paragraph.holder);
-  const around = paragraph.marks & Mark.code;
+  const around = paragraph.formats & Format.code;
   const inherited = picked(ancestors, /^(color|font-size|font-family)$/);
   const background = picked(
     ancestors.filter(({ name }) => /^(p|h\d|li)$/.test(name)),
@@ -58,7 +59,7 @@ function paragraphElement(paragraph: Paragraph, tight: boolean): Element {
     return flattened({ ...run, text: index === shown.length - 1 ? started.trimEnd() : started }, base, around);
   });
   const style = new Map([
-    ...markStyle(0, around),
+    ...formatStyle(0, around),
     ...picked(
       ancestors.filter(({ name }) => !/^t[dh]$/.test(name)),
       /^text-align$/,

@@ -3,17 +3,17 @@ import { appendChild } from 'domutils';
 import { styleOf, styleText } from '../model/style.ts';
 import { element } from '../model/xhtml.ts';
 import type { Run } from '../read/blocks.ts';
-import { MARK_OF_ELEMENT, MARK_STYLES, Mark, marksInside } from '../read/marks.ts';
+import { FORMAT_OF_ELEMENT, FORMAT_STYLES, Format, formatsInside } from '../read/formats.ts';
 
-const marksOf = (wrappers: readonly Element[], around: number): number =>
-  wrappers.reduce((marks, wrapper) => marksInside(wrapper, marks), around);
+const formatsOf = (wrappers: readonly Element[], around: number): number =>
+  wrappers.reduce((formats, wrapper) => formatsInside(wrapper, formats), around);
 
-/** The declarations that turn the marks `from` into the marks `to`. */
-export function markStyle(from: number, to: number): Map<string, string> {
+/** The declarations that turn the formats `from` into the formats `to`. */
+export function formatStyle(from: number, to: number): Map<string, string> {
   const style = new Map<string, string>();
-  for (const { mark, property, off } of MARK_STYLES) {
-    if (!((from ^ to) & mark)) continue;
-    const on = MARK_STYLES.filter((other) => other.property === property && to & other.mark);
+  for (const { format, property, off } of FORMAT_STYLES) {
+    if (!((from ^ to) & format)) continue;
+    const on = FORMAT_STYLES.filter((other) => other.property === property && to & other.format);
     style.set(property, on.map((other) => other.on).join(' ') || off);
   }
   return style;
@@ -22,29 +22,29 @@ export function markStyle(from: number, to: number): Map<string, string> {
 export const styled = (style: ReadonlyMap<string, string>): Record<string, string> =>
   style.size > 0 ? { style: styleText(style) } : {};
 
-function without(marks: number, wrapper: Element): Element {
+function without(formats: number, wrapper: Element): Element {
   const style = styleOf(wrapper);
-  for (const { mark, property } of MARK_STYLES) if (marks & mark) style.delete(property);
-  if (marks & (Mark.sub | Mark.sup)) style.delete('vertical-align');
+  for (const { format, property } of FORMAT_STYLES) if (formats & format) style.delete(property);
+  if (formats & (Format.sub | Format.sup)) style.delete('vertical-align');
   const { style: _, ...attribs } = wrapper.attribs;
-  return element(marks & (MARK_OF_ELEMENT.get(wrapper.name) ?? 0) ? 'span' : wrapper.name, {
+  return element(formats & (FORMAT_OF_ELEMENT.get(wrapper.name) ?? 0) ? 'span' : wrapper.name, {
     ...attribs,
     ...styled(style),
   });
 }
 
-/** The run's wrappers, changed no more than it takes to give it its marks and link inside a paragraph with `around`. */
-function wrappersFor({ wrappers: own, marks, href, atom }: Run, around: number): readonly Element[] {
+/** The run's wrappers, changed no more than it takes to give it its formats and link inside a paragraph with `around`. */
+function wrappersFor({ wrappers: own, formats, href, atom }: Run, around: number): readonly Element[] {
   let wrappers = own;
   if (wrappers.findLast((wrapper) => wrapper.name === 'a')?.attribs.href?.trim() !== href) {
     wrappers = [...(href ? [element('a', { href })] : []), ...wrappers.filter((wrapper) => wrapper.name !== 'a')];
   }
-  if (atom || marksOf(wrappers, around) === marks) return wrappers;
-  const unwanted = marksOf(wrappers, around) & ~marks;
+  if (atom || formatsOf(wrappers, around) === formats) return wrappers;
+  const unwanted = formatsOf(wrappers, around) & ~formats;
   if (unwanted) wrappers = wrappers.map((wrapper) => without(unwanted, wrapper));
-  const present = marksOf(wrappers, around);
-  const style = markStyle(present, marks);
-  const scripts = (['sub', 'sup'] as const).filter((name) => marks & ~present & Mark[name]);
+  const present = formatsOf(wrappers, around);
+  const style = formatStyle(present, formats);
+  const scripts = (['sub', 'sup'] as const).filter((name) => formats & ~present & Format[name]);
   return [...wrappers, element('span', styled(style)), ...scripts.map((name) => element(name))];
 }
 
@@ -59,7 +59,7 @@ function keepingSpaces(code: string, atLineStart: boolean): string {
   return code.replaceAll('\t', '    ').replace(spaces, (run) => '\u00a0'.repeat(run.length));
 }
 
-/** The nodes that show `runs` in a paragraph whose own marks are `around`. */
+/** The nodes that show `runs` in a paragraph whose own formats are `around`. */
 export function nodesOfRuns(runs: Run[], around: number): ChildNode[] {
   const root = element('p');
   const open: Element[] = [];
@@ -74,7 +74,7 @@ export function nodesOfRuns(runs: Run[], around: number): ChildNode[] {
       appendChild(open.at(-1) ?? root, copy);
       open.push(copy);
     }
-    const text: string = run.marks & Mark.code ? keepingSpaces(run.text, atLineStart) : run.text;
+    const text: string = run.formats & Format.code ? keepingSpaces(run.text, atLineStart) : run.text;
     atLineStart = text === '\n';
     appendChild(
       open.at(-1) ?? root,

@@ -1,0 +1,78 @@
+import { type Element, isTag } from 'domhandler';
+import { styleOf } from './style.ts';
+
+const ROMAN_DIGITS = Object.entries({
+  m: 1000,
+  cm: 900,
+  d: 500,
+  cd: 400,
+  c: 100,
+  xc: 90,
+  l: 50,
+  xl: 40,
+  x: 10,
+  ix: 9,
+  v: 5,
+  iv: 4,
+  i: 1,
+});
+const LARGEST_ROMAN = 3999;
+
+/** What HTML's `type` attribute means in CSS. */
+const STYLE_OF_TYPE = new Map([
+  ['1', 'decimal'],
+  ['a', 'lower-alpha'],
+  ['A', 'upper-alpha'],
+  ['i', 'lower-roman'],
+  ['I', 'upper-roman'],
+]);
+
+function wholeNumber(text: string | undefined): number | undefined {
+  return text !== undefined && /^\d{1,9}$/.test(text.trim()) ? Number(text) : undefined;
+}
+
+/** The number of each `li` in an `ol`. Any other element has none. */
+export function itemNumbers(list: Element): Map<Element, number> {
+  const numbers = new Map<Element, number>();
+  if (list.name !== 'ol') return numbers;
+  let next = wholeNumber(list.attribs.start) ?? 1;
+  for (const item of list.children.filter(isTag)) {
+    if (item.name !== 'li') continue;
+    const number = wholeNumber(item.attribs.value) ?? next;
+    numbers.set(item, number);
+    next = number + 1;
+  }
+  return numbers;
+}
+
+function ownListStyle(element: Element): string | undefined {
+  const style = styleOf(element);
+  const declared = style.get('list-style-type') ?? style.get('list-style');
+  return declared?.toLowerCase() ?? STYLE_OF_TYPE.get(element.attribs.type ?? '');
+}
+
+/** An item's `list-style-type`, which is its own or its list's. Empty where neither has one. */
+export function listStyleOf(item: Element): string {
+  const list = item.parent;
+  const inherited = list && isTag(list) ? ownListStyle(list) : undefined;
+  return ownListStyle(item) ?? inherited ?? '';
+}
+
+function roman(number: number): string {
+  const [letters, value] = ROMAN_DIGITS.find(([, value]) => value <= number) ?? [];
+  return value ? letters + roman(number - value) : '';
+}
+
+function alphabetic(number: number): string {
+  if (number < 1) return '';
+  const last = String.fromCharCode(97 + ((number - 1) % 26));
+  return alphabetic(Math.floor((number - 1) / 26)) + last;
+}
+
+/** An item's number as its list style writes it: `2.`, `B.` or `ii.`. */
+export function numberLabel(number: number, listStyle: string): string {
+  let label = String(number);
+  if (number > 0 && /-(alpha|latin)\b/.test(listStyle)) label = alphabetic(number);
+  if (number > 0 && number <= LARGEST_ROMAN && /-roman\b/.test(listStyle)) label = roman(number);
+  return `${listStyle.includes('upper-') ? label.toUpperCase() : label}.`;
+}
