@@ -16,6 +16,7 @@ locals {
     ONENOTE_AUTHORITY     = var.onenote_authority
     ONENOTE_LOCATIONS     = join(",", var.onenote_locations)
     ONENOTE_READ_ONLY     = var.onenote_read_only
+    ONENOTE_TIME_ZONE     = var.onenote_time_zone
     GRAPH_BASE_URL        = var.graph_base_url
     GRAPH_TIMEOUT_SECONDS = var.graph_timeout_seconds
     FIRESTORE_CACHE_DOC   = var.firestore_cache_doc

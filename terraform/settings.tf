@@ -15,8 +15,8 @@ variable "onenote_locations" {
   type        = list(string)
   default     = []
   validation {
-    condition     = alltrue([for location in var.onenote_locations : can(regex("^(me|(sites|groups)/[\\w.,-]+)$", location))])
-    error_message = "Type each location as me, sites/ID or groups/ID."
+    condition     = alltrue([for location in var.onenote_locations : can(regex("^(me|users/[\\w.'!#^~@+-]+|(sites|groups)/[\\w.,-]+)$", location))])
+    error_message = "Type each location as me, users/ID, sites/ID or groups/ID."
   }
 }
 
@@ -24,6 +24,16 @@ variable "onenote_read_only" {
   description = "Hides and refuses the tools that write to OneNote."
   type        = bool
   default     = null
+}
+
+variable "onenote_time_zone" {
+  description = "What \"today\" and a bare date mean. The default is the zone of the machine that ran bootstrap."
+  type        = string
+  default     = null
+  validation {
+    condition     = var.onenote_time_zone == null || can(regex("^[\\w/:+-]+$", var.onenote_time_zone))
+    error_message = "Type a time zone such as Europe/Berlin."
+  }
 }
 
 variable "graph_base_url" {

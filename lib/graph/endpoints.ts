@@ -93,6 +93,12 @@ export function endpointsAt(session: Session, baseUrl: string, location: string,
 
     notebooks: () => dialect.ask('notebooks', (query) => list(`/notebooks${query}`, replies.notebook)),
 
+    async recentNotebooks() {
+      const url = `${root}/notebooks/getRecentNotebooks(includePersonalNotebooks=true)`;
+      const { items } = await batchesOf(replies.recentNotebook)(url);
+      return items;
+    },
+
     children: async (parent) => ({
       sections: await list(`${containerPath(parent)}/sections?${NODE}`, replies.section),
       groups: await list(`${containerPath(parent)}/sectionGroups?${NODE}`, replies.group),

@@ -1,3 +1,4 @@
+import { accountKey } from '../msal/account.ts';
 import { openTokens } from '../msal/tokens.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { endpointsAt } from './endpoints.ts';
@@ -25,6 +26,7 @@ export function openGraph(runtime: Runtime): Graph {
     },
     quota: () => connection.ledger.quota(),
     noteConversation: () => connection.ledger.noteConversation(),
+    accountKey: () => accountKey(runtime),
     signInHealth: () => connection.tokens.health(),
     clockSkewMs: () => connection.skewMs,
   };

@@ -7,7 +7,10 @@ import type { Operation } from './types.ts';
 /** Graph leaves a property out, or sends null, as it pleases. */
 const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 const text = maybe(z.string());
-const link = maybe(z.object({ href: text }));
+/** Some pages' links lead only to OneNote's home page, which is no link to the page. */
+const PLACEHOLDER_LINK = /^https:\/\/www\.onenote\.com\/notebooks\/?$/;
+const href = text.transform((url) => (PLACEHOLDER_LINK.test(url ?? '') ? undefined : url));
+const link = maybe(z.object({ href }));
 const links = maybe(z.object({ oneNoteWebUrl: link, oneNoteClientUrl: link }));
 const parent = maybe(z.object({ id: text }));
 const named = z.object({ id: z.string().min(1), displayName: text, lastModifiedDateTime: text });
@@ -34,6 +37,10 @@ const linked = named.extend({ links });
 const notebookInfo = (raw: z.infer<typeof linked>) => ({ ...node(raw), webUrl: raw.links?.oneNoteWebUrl?.href });
 
 export const notebook = linked.transform(notebookInfo);
+
+export const recentNotebook = z
+  .object({ displayName: text, links })
+  .transform((raw) => ({ name: raw.displayName ?? '', webUrl: raw.links?.oneNoteWebUrl?.href }));
 
 export const expandedNotebook = linked
   .extend({ ...uncut, sections: z.array(section), sectionGroups: z.array(group) })

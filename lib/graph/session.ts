@@ -130,7 +130,7 @@ export class Session {
     this.#stage = 'open';
     this.#claimed++;
     try {
-      const token = await tokens.get(this.#allowance.deadline - runtime.clock.now());
+      const token = await tokens.get(this.#allowance.deadline - runtime.clock.now(), this.#allowance.accountKey);
       await ledger.admit(this.#allowance, this.#claimed, since);
       this.requests++;
       return token;

@@ -1,3 +1,4 @@
+import type { AccountKey } from '../msal/account.ts';
 import type { SignInHealth } from '../msal/tokens.ts';
 import type { PatchCommand } from '../page/model/patch.ts';
 import type { Container, NotebookNode, PageInfo, Reader, SectionNode, Source } from '../page/model/source.ts';
@@ -5,8 +6,16 @@ import type { Container, NotebookNode, PageInfo, Reader, SectionNode, Source } f
 export type Operation =
   { status: 'running' } | { status: 'failed'; code?: string } | { status: 'completed'; pageId: string };
 
+/** Graph gives these no id. */
+export interface RecentNotebook {
+  name: string;
+  webUrl?: string;
+}
+
 /** Every error is a `Failure`. A write that may have been applied fails with `outcome-unknown` and is not re-sent. */
 export interface Endpoints extends Reader {
+  /** The notebooks that the user opened lately, those of other owners included. One request; ask it of `me`. */
+  recentNotebooks(): Promise<RecentNotebook[]>;
   createPage(sectionId: string, xhtmlDocument: string): Promise<PageInfo>;
   patchPage(pageId: string, commands: PatchCommand[]): Promise<void>;
   /** Resolves to the URL for `operation`. */
@@ -21,6 +30,8 @@ export interface Endpoints extends Reader {
 export interface Graph extends Source<Endpoints> {
   /** Records that a tool call happened. Writes about once a minute at most, and never throws. */
   noteConversation(): Promise<void>;
+  /** Who is signed in, or `undefined` for nobody. Asks Graph nothing, and the store at most every 30 s. */
+  accountKey(): Promise<AccountKey | undefined>;
   /** From the store alone. */
   signInHealth(): Promise<SignInHealth>;
 }

@@ -22,10 +22,10 @@ export function segment(id: string): string {
 }
 
 export function locationRoot(baseUrl: string, location: string): string {
-  const [, kind, id = ''] = /^(sites|groups)\/(.*)$/s.exec(location) ?? [];
-  if (kind) return `${baseUrl}/${kind}/${segment(id).replaceAll('%2C', ',')}/onenote`;
+  const [, kind, id = ''] = /^(users|sites|groups)\/(.*)$/s.exec(location) ?? [];
+  if (kind) return `${baseUrl}/${kind}/${segment(id).replace(/%2C|%40/g, decodeURIComponent)}/onenote`;
   if (location === 'me') return `${baseUrl}/me/onenote`;
-  throw new Failure('invalid', 'A location is me, sites/ID or groups/ID.');
+  throw new Failure('invalid', 'A location is me, users/ID, sites/ID or groups/ID.');
 }
 
 /** Where to download what a page's HTML names, which can be any address. `root` is the page's location. */

@@ -3,7 +3,7 @@ import { SECOND } from '../platform/clock.ts';
 
 // MSAL's serialised cache is the format that its libraries share across languages, so it is stable to read.
 const shape = z.looseObject({
-  Account: z.record(z.string(), z.unknown()).default({}),
+  Account: z.record(z.string(), z.looseObject({ home_account_id: z.string().optional() })).default({}),
   RefreshToken: z.record(z.string(), z.unknown()).default({}),
   AccessToken: z.record(z.string(), z.looseObject({ secret: z.string(), expires_on: z.coerce.string() })).default({}),
 });
@@ -25,6 +25,10 @@ export function canRefresh(cache: string): boolean {
   const { Account, RefreshToken } = parse(cache);
   return Object.keys(Account).length > 0 && Object.keys(RefreshToken).length > 0;
 }
+
+/** `USER-ID.TENANT-ID`, the same for every sign-in of an account. */
+export const homeAccountId = (cache: string): string | undefined =>
+  Object.values(parse(cache).Account)[0]?.home_account_id;
 
 /** A cache holds one sign-in with one set of scopes. Reading its token here saves loading MSAL on most starts. */
 export function accessTokenIn(cache: string): AccessToken | undefined {

@@ -11,7 +11,7 @@ const EXPLANATIONS: [codes: number[], text: string][] = [
   [[9002331, 9002346], 'The registration is for personal accounts only. End ONENOTE_AUTHORITY with consumers in place of common.'],
   [[50020, 500200], "The registration does not accept this kind of account. Widen its supported account types, or use an account of its tenant."],
   [[65001, 65004, 90094, 90095], 'Consent was declined or withdrawn, or needs an administrator. Accept the prompt, or ask for admin consent to the Notes permissions.'],
-  [[70011], 'A scope was refused. Personal accounts have no site or group notebooks: leave ONENOTE_LOCATIONS at me, without --all-notebooks.'],
+  [[70011], 'A scope was refused. Personal accounts cannot reach users/, sites/ or groups/: leave ONENOTE_LOCATIONS at me, without --all-notebooks.'],
   [[53000, 53001, 53003], "A Conditional Access policy blocks this sign-in. Ask the tenant's administrator."],
   [[50076, 50078, 50079, 70043], "The tenant's policy asks for a fresh sign-in or a second factor."],
   [[70008, 700082], 'The sign-in expired, as it does after 90 days without use.'],

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import { machineTimeZone } from './account.ts';
 import { withMsal } from './client.ts';
-import { scopesFor } from './scopes.ts';
+import { type ExtraScopes, scopesFor } from './scopes.ts';
 import { saveSignIn } from './store.ts';
 
-interface Prompt {
+interface Prompt extends ExtraScopes {
   deviceCode: boolean;
-  allNotebooks: boolean;
   /** Sends the person to `url`, where a device-code sign-in asks for `code`. */
   show(url: string, code?: string): void;
 }
@@ -19,7 +19,7 @@ export async function signInInteractively(runtime: Runtime, prompt: Prompt): Pro
   if (!clientId) {
     throw new Failure('invalid', "Set ONENOTE_CLIENT_ID to your Entra app registration's id: see docs/sign-in.md.");
   }
-  const scopes = scopesFor(settings, prompt.allNotebooks);
+  const scopes = scopesFor(settings, prompt);
   const cache = await withMsal(settings, { authority, clientId, cache: '' }, '', ({ app, reach }) =>
     prompt.deviceCode
       ? app.acquireTokenByDeviceCode({
@@ -45,6 +45,7 @@ export async function signInInteractively(runtime: Runtime, prompt: Prompt): Pro
     clientId,
     scopes,
     cache,
+    timeZone: machineTimeZone(),
     signedInAt: now,
     refreshedAt: now,
   });

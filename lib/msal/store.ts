@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { DAY } from '../platform/clock.ts';
+import { DAY, SECOND } from '../platform/clock.ts';
 import { readDocument, updateDocument } from '../platform/documents.ts';
-import { Failure } from '../platform/errors.ts';
+import { Failure, isFailure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { canRefresh } from './cache.ts';
 
 /** A mistaken sign-in can be undone for this long, however often it is refreshed meanwhile. */
 const REPLACED_KEPT_MS = 7 * DAY;
+/** A sign-in made by another process is noticed within this time. */
+const REREAD_AFTER_MS = 30 * SECOND;
 
 const signIn = z.object({
   /** New with each bootstrap, and the same through its refreshes. */
@@ -16,6 +18,8 @@ const signIn = z.object({
   clientId: z.string(),
   scopes: z.array(z.string()),
   cache: z.string(),
+  /** Of the machine that signed in. */
+  timeZone: z.string().optional(),
   signedInAt: z.number(),
   refreshedAt: z.number(),
   /** Microsoft has refused this cache's refresh token. */
@@ -26,11 +30,41 @@ const schema = z.object({ current: signIn.optional().catch(undefined), previous:
 export type SignIn = z.infer<typeof signIn>;
 type Stored = z.infer<typeof schema>;
 
-const update = ({ documents, settings }: Runtime, change: (stored: Stored) => Stored | undefined) =>
-  updateDocument(documents, settings.FIRESTORE_CACHE_DOC, schema, (stored) => change(stored ?? {}));
+/** What each store held when this process last read or wrote it. */
+const lastSeen = new WeakMap<Runtime['documents'], { signIn: SignIn | undefined; at: number }>();
 
-export const readSignIn = async ({ documents, settings }: Runtime): Promise<SignIn | undefined> =>
-  (await readDocument(documents, settings.FIRESTORE_CACHE_DOC, schema))?.current;
+function remember({ documents, clock }: Runtime, stored: Stored | undefined): void {
+  lastSeen.set(documents, { signIn: stored?.current, at: clock.now() });
+}
+
+async function update(runtime: Runtime, change: (stored: Stored) => Stored | undefined) {
+  const { documents, settings } = runtime;
+  const stored = await updateDocument(documents, settings.FIRESTORE_CACHE_DOC, schema, (old) => change(old ?? {}));
+  remember(runtime, stored);
+  return stored;
+}
+
+export async function readSignIn(runtime: Runtime): Promise<SignIn | undefined> {
+  const stored = await readDocument(runtime.documents, runtime.settings.FIRESTORE_CACHE_DOC, schema);
+  remember(runtime, stored);
+  return stored?.current;
+}
+
+export const lastSeenSignIn = ({ documents }: Runtime): SignIn | undefined => lastSeen.get(documents)?.signIn;
+
+/** The sign-in as it was up to 30 s ago or, while the store is down, as it was last seen. */
+export async function recentSignIn(runtime: Runtime): Promise<SignIn | undefined> {
+  const seen = lastSeen.get(runtime.documents);
+  if (!seen?.signIn) return readSignIn(runtime);
+  if (Math.abs(runtime.clock.now() - seen.at) <= REREAD_AFTER_MS) return seen.signIn;
+  try {
+    return await readSignIn(runtime);
+  } catch (error) {
+    if (!isFailure(error, 'store-unavailable')) throw error;
+    remember(runtime, { current: seen.signIn });
+    return seen.signIn;
+  }
+}
 
 function refuseEmpty(runtime: Runtime, { cache }: SignIn): void {
   if (canRefresh(cache)) return;

@@ -1,9 +1,11 @@
 import { MINUTE, SECOND } from '../platform/clock.ts';
 import { Failure, ignoring, isFailure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import { keyOfSignIn } from './account.ts';
 import { type AccessToken, accessTokenIn, canRefresh } from './cache.ts';
+import { pastedToken } from './pasted.ts';
 import { logAuthFailure, refreshed, requireSignIn } from './refresh.ts';
-import { readSignIn, saveRefresh } from './store.ts';
+import { lastSeenSignIn, readSignIn, saveRefresh } from './store.ts';
 
 const EARLY_REFRESH_MS = 5 * MINUTE;
 const RETRY_EARLY_REFRESH_MS = 30 * SECOND;
@@ -19,8 +21,11 @@ export interface SignInHealth {
 }
 
 export interface Tokens {
-  /** Gives up after `withinMs`. A refresh carries on, for the next caller. */
-  get(withinMs?: number): Promise<string>;
+  /**
+   * Gives up after `withinMs`; a refresh carries on, for the next caller. With `accountKey`, fails rather than give
+   * another account's token.
+   */
+  get(withinMs?: number, accountKey?: string): Promise<string>;
   /** Graph answered 401 to this token. True when `get` may now find a better one. */
   reject(token: string): boolean;
   /** Graph took this token, so a later 401 is news. */
@@ -28,8 +33,13 @@ export interface Tokens {
   health(): Promise<SignInHealth>;
 }
 
-function pastedToken(pasted: string): Tokens {
-  const token = pasted.replace(/^["']?(bearer\s+)?|["']$/gi, '').replace(/\s+/g, '');
+/** An access token, and the sign-in that it came from. */
+interface IssuedToken extends AccessToken {
+  signInId: string;
+  accountKey: string | undefined;
+}
+
+function pastedTokens(token: string): Tokens {
   return {
     async get() {
       if (/^[!-~]+$/.test(token)) return token;
@@ -50,14 +60,16 @@ function within<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
 
 function storedTokens(runtime: Runtime): Tokens {
   const { clock } = runtime;
-  let held: (AccessToken & { renewAt: number }) | undefined;
-  let pending: Promise<string> | undefined;
+  let held: (IssuedToken & { renewAt: number }) | undefined;
+  let pending: Promise<IssuedToken> | undefined;
   let rejected: string | undefined;
   let replacedAt = -Infinity;
 
-  async function load(): Promise<AccessToken> {
+  async function load(): Promise<IssuedToken> {
     const signIn = await requireSignIn(runtime);
-    const stored = accessTokenIn(signIn.cache);
+    const origin = { signInId: signIn.id, accountKey: keyOfSignIn(signIn) };
+    const cached = accessTokenIn(signIn.cache);
+    const stored = cached && { ...cached, ...origin };
     if (stored && stored.value === rejected) {
       if (clock.now() - replacedAt < REPLACEMENT_INTERVAL_MS) return stored;
     } else if (stored && stored.expiresAt > clock.now()) {
@@ -70,11 +82,11 @@ function storedTokens(runtime: Runtime): Tokens {
     await saveRefresh(runtime, next).catch(ignoring('store-unavailable', 'unavailable'));
     const token = accessTokenIn(next.cache);
     if (!token) throw new Failure('unavailable', 'Microsoft sent no access token. Try again in a few minutes.');
-    return token;
+    return { ...token, ...origin };
   }
 
-  async function renew(): Promise<string> {
-    let token: AccessToken;
+  async function renew(): Promise<IssuedToken> {
+    let token: IssuedToken;
     try {
       token = await load();
     } catch (error) {
@@ -84,22 +96,32 @@ function storedTokens(runtime: Runtime): Tokens {
     }
     const soonest = Math.min(token.expiresAt, clock.now() + RETRY_EARLY_REFRESH_MS);
     held = { ...token, renewAt: Math.max(token.expiresAt - EARLY_REFRESH_MS, soonest) };
-    return token.value;
+    return token;
+  }
+
+  async function current(withinMs: number): Promise<IssuedToken> {
+    const latest = lastSeenSignIn(runtime);
+    if (latest && latest.id !== held?.signInId) held = undefined;
+    if (held && clock.now() < held.renewAt) return held;
+    pending ??= renew().finally(() => {
+      pending = undefined;
+    });
+    const renewal = pending;
+    const soon = await within(renewal, Math.min(withinMs, EARLY_REFRESH_WAIT_MS));
+    if (soon) return soon;
+    if (held && clock.now() < held.expiresAt) return held;
+    const late = await within(renewal, Math.min(withinMs - EARLY_REFRESH_WAIT_MS, LONGEST_WAIT_MS));
+    if (late) return late;
+    throw new Failure('unavailable', "Microsoft's token service is slow to answer. Try again in a few minutes.");
   }
 
   return {
-    async get(withinMs = Infinity) {
-      if (held && clock.now() < held.renewAt) return held.value;
-      pending ??= renew().finally(() => {
-        pending = undefined;
+    async get(withinMs = Infinity, accountKey = undefined) {
+      const token = await current(withinMs);
+      if (accountKey === undefined || accountKey === token.accountKey) return token.value;
+      throw new Failure('unavailable', 'Another Microsoft account was signed in just now. Try again.', {
+        code: 'account-changed',
       });
-      const renewal = pending;
-      const soon = await within(renewal, Math.min(withinMs, EARLY_REFRESH_WAIT_MS));
-      if (soon) return soon;
-      if (held && clock.now() < held.expiresAt) return held.value;
-      const late = await within(renewal, Math.min(withinMs - EARLY_REFRESH_WAIT_MS, LONGEST_WAIT_MS));
-      if (late) return late;
-      throw new Failure('unavailable', "Microsoft's token service is slow to answer. Try again in a few minutes.");
     },
     reject(token) {
       if (held && held.value !== token) return true;
@@ -124,6 +146,6 @@ function storedTokens(runtime: Runtime): Tokens {
 }
 
 export function openTokens(runtime: Runtime): Tokens {
-  const pasted = runtime.settings.ONENOTE_ACCESS_TOKEN;
-  return pasted ? pastedToken(pasted) : storedTokens(runtime);
+  const pasted = pastedToken(runtime.settings);
+  return pasted === undefined ? storedTokens(runtime) : pastedTokens(pasted);
 }

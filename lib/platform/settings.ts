@@ -37,7 +37,7 @@ const documentPath = (fallback: string) =>
 const folder = z.string().transform((value) => value.replace(/^~(?=$|[\\/])/, () => homedir()));
 const location = z
   .string()
-  .regex(/^(me|(sites|groups)\/[\w.,-]+)$/i, 'takes me, sites/ID and groups/ID')
+  .regex(/^(me|users\/[\w.'!#^~@+-]+|(sites|groups)\/[\w.,-]+)$/i, 'takes me, users/ID, sites/ID and groups/ID')
   .transform((value) => value.replace(/^\w+/, (kind) => kind.toLowerCase()));
 // A SharePoint site's id has commas of its own, so only a comma before the next location separates.
 const locations = z
@@ -45,12 +45,22 @@ const locations = z
   .transform((value) => value.replace(/[\s,]+$/, '').split(/\s*,\s*(?=me\s*(?:,|$)|\w+\/)/i))
   .pipe(z.array(location));
 
+const timeZone = z.string().transform((name, context) => {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: name.replaceAll(' ', '_') }).resolvedOptions().timeZone;
+  } catch {
+    context.addIssue('must be a time zone, such as Europe/Berlin');
+    return z.NEVER;
+  }
+});
+
 const schema = z.object({
   ONENOTE_CLIENT_ID: text,
   ONENOTE_AUTHORITY: baseUrl.default('https://login.microsoftonline.com/common'),
   ONENOTE_ACCESS_TOKEN: text,
   ONENOTE_LOCATIONS: locations.default(['me']),
   ONENOTE_READ_ONLY: flag(false),
+  ONENOTE_TIME_ZONE: timeZone.optional(),
   ONENOTE_MCP_DATA_DIR: folder.default(() => envPaths('onenote-mcp', { suffix: '' }).data),
   GRAPH_BASE_URL: baseUrl.default('https://graph.microsoft.com/v1.0'),
   GRAPH_REQUESTS_PER_HOUR: positive(400),

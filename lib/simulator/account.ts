@@ -1,6 +1,6 @@
 import type { Clock } from './clock.ts';
 import { pageHtml, resourceRoot, STORED_ORIGIN, STORED_RESOURCE, STORED_RESOURCES, typedBody } from './html/output.ts';
-import { containerId, pageId, resourceId } from './ids.ts';
+import { containerId, pageId, resourceId, USER, type User } from './ids.ts';
 import type { Container, Group, Item, Notebook, Page, Resource, Section } from './model.ts';
 import { bodyOf, groupsUnder, notebookOf, sectionsUnder } from './model.ts';
 import { DEFAULT_QUIRKS, type Quirks } from './quirks.ts';
@@ -30,13 +30,15 @@ function remove<T>(list: T[], entry: T): void {
 export class Account {
   readonly clock: Clock;
   readonly quirks: Quirks;
+  readonly user: User;
   state: AccountState = { notebooks: [], items: new Map(), resources: new Map(), serial: 0 };
   /** Where the account is being served. */
   origin = STORED_ORIGIN;
   resourceOrigin: string | undefined;
 
-  constructor(clock: Clock = Date, quirks: Partial<Quirks> = {}) {
+  constructor(clock: Clock = Date, quirks: Partial<Quirks> = {}, user = USER) {
     this.clock = clock;
+    this.user = user;
     this.quirks = { ...DEFAULT_QUIRKS, ...quirks };
   }
 
@@ -141,6 +143,12 @@ export class Account {
     this.#touch(page.section);
   }
 
+  /** Sets or removes a section's password. No stamp moves. */
+  lockSection(section: Section, locked = true): void {
+    section.locked = locked;
+    this.state.serial++;
+  }
+
   renameSection(section: Section, name: string): void {
     section.name = name;
     this.state.serial++;
@@ -179,7 +187,7 @@ export class Account {
   }
 
   #newContainer(name: string, location: string) {
-    const id = containerId(++this.state.serial, this.quirks.workAccount || location !== 'me');
+    const id = containerId(++this.state.serial, this.quirks.workAccount || location !== 'me', this.user);
     return { id, name, created: this.clock.now(), modified: this.clock.now() };
   }
 

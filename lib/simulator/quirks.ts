@@ -6,6 +6,8 @@ export interface Quirks {
   meNeedsAllScopes: boolean;
   treeNamesNestedGroups: boolean;
   skipIgnored: boolean;
+  sectionsListEmpty: boolean;
+  placeholderLinks: boolean;
   typedPageReply: 'varies' | 'html' | 'blank-part' | 'empty-ink';
   contentLagMs: number;
   titleLagMs: number;
@@ -25,6 +27,8 @@ export const DEFAULT_QUIRKS: Readonly<Quirks> = {
   meNeedsAllScopes: false,
   treeNamesNestedGroups: false,
   skipIgnored: false,
+  sectionsListEmpty: false,
+  placeholderLinks: false,
   typedPageReply: 'varies',
   contentLagMs: 3700,
   titleLagMs: 3700,

@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { type Clock, DAY, MINUTE, SECOND } from './clock.ts';
 import { escapeHtml } from './html/output.ts';
 import { type Incoming, json, type Reply } from './http.ts';
-import { guid, USER } from './ids.ts';
+import { guid, type User } from './ids.ts';
 import type { Quirks } from './quirks.ts';
 
 const REFRESH_TOKEN_LIFE = 90 * DAY;
@@ -61,9 +61,12 @@ export class SignIn {
 
   readonly #clock: Clock;
   readonly #quirks: Quirks;
+  readonly #user: User;
+  readonly #pasted = new Set([this.permanentToken]);
   readonly #grants = new Map<string, Grant>();
 
-  constructor(clock: Clock, quirks: Quirks) {
+  constructor(clock: Clock, quirks: Quirks, user: User) {
+    this.#user = user;
     this.#clock = clock;
     this.#quirks = quirks;
   }
@@ -73,9 +76,17 @@ export class SignIn {
     for (const token of this.#grants.keys()) if (kind === 'all' || token.startsWith(kind)) this.#grants.delete(token);
   }
 
+  /** A new token to paste, with every scope. A work account's is a JWT that names its user; a personal one's is opaque. */
+  pastedToken(form: 'jwt' | 'opaque'): string {
+    const claims = { ...this.#identity(), uti: randomUUID() };
+    const token = form === 'jwt' ? `${encode({ alg: 'none' })}.${encode(claims)}.` : `simulated-${randomUUID()}`;
+    this.#pasted.add(token);
+    return token;
+  }
+
   /** What an access token may do, as short lower-case names; undefined when it is not valid. */
   scopesOf(token: string | undefined): string[] | undefined {
-    if (token === this.permanentToken) return ['notes.readwrite.all'];
+    if (token && this.#pasted.has(token)) return ['notes.readwrite.all'];
     const grant = this.#find('access', token);
     return grant && grant.expires > this.#clock.now() ? grant.scopes.map(shortName) : undefined;
   }
@@ -170,9 +181,9 @@ export class SignIn {
 
   #tokens({ clientId, scopes: consented, nonce }: Grant, scopes: string[], origin: string): Reply {
     this.lastScopes = scopes;
-    const [oid, tid] = [guid('user'), this.#quirks.workAccount ? guid('tenant') : PERSONAL_TENANT];
+    const { oid, tid } = this.#identity();
     const iat = Math.floor(this.#clock.now() / SECOND);
-    const user = { oid, tid, sub: oid, name: USER.name, preferred_username: USER.email };
+    const user = { oid, tid, sub: oid, name: this.#user.name, preferred_username: this.#user.email };
     const claims = { ...user, aud: clientId, iss: `${origin}/${tid}/v2.0`, iat, exp: iat + 3600, ver: '2.0' };
     return json(200, {
       token_type: 'Bearer',
@@ -184,6 +195,10 @@ export class SignIn {
       id_token: `${encode({ alg: 'none' })}.${encode({ ...claims, nonce: nonce ?? undefined })}.`,
       client_info: encode({ uid: oid, utid: tid }),
     });
+  }
+
+  #identity() {
+    return { oid: this.#user.objectId, tid: this.#quirks.workAccount ? guid('tenant') : PERSONAL_TENANT };
   }
 
   #scopeRefusal(params: URLSearchParams): Refusal | undefined {

@@ -17,6 +17,7 @@ run "every_option" {
     secret_versions            = { passphrase = 2 }
     onenote_authority          = "https://login.example/tenant"
     onenote_locations          = ["me", "sites/host.example,1,2"]
+    onenote_time_zone          = "Europe/Berlin"
     onenote_read_only          = true
     graph_base_url             = "https://graph.example/v1.0"
     graph_requests_per_hour    = 300

@@ -81,6 +81,8 @@ export interface Allowance {
   maxRequests?: number;
   /** A hint for how many requests to reserve at a time. */
   expectedRequests?: number;
+  /** Whose notes the work is for. Once another account has signed in, its requests fail with `unavailable`. */
+  accountKey?: string;
 }
 
 export interface Quota {

@@ -8,6 +8,7 @@ export interface View {
   root: string;
   /** Each page's place in its section, when `pagelevel=true` asked for it. */
   order?: Map<Page, number>;
+  placeholderLinks?: boolean;
 }
 
 type Fields<T> = Record<string, (item: T, view: View) => unknown>;
@@ -17,8 +18,15 @@ const self = (item: Item, { root }: View) => `${root}/${item.type}s/${item.id}`;
 const under = (path: string) => (item: Item, view: View) => `${self(item, view)}/${path}`;
 const user = () => ({ user: { id: USER.cid, displayName: USER.name } });
 
-function links(item: Item) {
-  const notebook = `https://onenote.example/Documents/${encodeURIComponent(notebookOf(item).name)}`;
+const PLACEHOLDER_LINK = { href: 'https://www.onenote.com/notebooks' };
+
+export function links(item: Item, { placeholderLinks }: View) {
+  if (placeholderLinks && item.type === 'page') {
+    return { oneNoteClientUrl: PLACEHOLDER_LINK, oneNoteWebUrl: PLACEHOLDER_LINK };
+  }
+  const { location, name: notebookName } = notebookOf(item);
+  const library = location === 'me' ? 'Documents' : `${location}/Documents`;
+  const notebook = `https://onenote.example/${library}/${encodeURIComponent(notebookName)}`;
   let [client, web] = [notebook, notebook];
   if (item.type === 'page') {
     const { section, title } = item;

@@ -11,7 +11,7 @@ function parseQuery({ request, root, account }: Context, type: Item['type'], sec
   const options = optionsOf(request.url.searchParams);
   const unknown = [...options.keys()].find((name) => !KNOWN_OPTIONS.includes(name));
   if (unknown) throw new GraphError(400, 20108, `The query option ${unknown} is not supported.`);
-  const view: View = { root };
+  const view: View = { root, placeholderLinks: account.quirks.placeholderLinks };
   if (options.get('pagelevel') === 'true') {
     if (!section) throw new GraphError(400, 20104, 'pagelevel needs a section or a page.');
     view.order = new Map(section.pages.map((page, order) => [page, order]));

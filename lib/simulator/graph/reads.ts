@@ -1,8 +1,10 @@
+import { stamp } from '../clock.ts';
 import { pageHtml } from '../html/output.ts';
 import { GraphError, json, type Reply } from '../http.ts';
 import { guid } from '../ids.ts';
-import { type Page, sectionsUnder } from '../model.ts';
+import { type Page, type Section, sectionsUnder } from '../model.ts';
 import { type Context, find, findPage, type Routes, unlocked } from './context.ts';
+import { links } from './entities.ts';
 import { describe, list } from './listing.ts';
 import { optionsOf } from './odata.ts';
 
@@ -17,6 +19,18 @@ const EMPTY_INK = `<?xml version="1.0" encoding="utf-8"?>
 const undetermined = () => new GraphError(500, 19999, 'Something failed.');
 const notebooks = ({ account, location }: Context) => account.notebooks.filter((book) => book.location === location);
 const sections = (context: Context) => notebooks(context).flatMap(sectionsUnder);
+const listedPages = ({ account }: Context, section: Section) => (account.quirks.sectionsListEmpty ? [] : section.pages);
+
+/** Every notebook that the user has opened, whoever owns it, with links and no id. */
+function recentNotebooks({ account, root }: Context): Reply {
+  const value = account.notebooks.map((notebook) => ({
+    displayName: notebook.name,
+    lastAccessedTime: stamp(notebook.modified),
+    links: links(notebook, { root }),
+    sourceService: notebook.id.startsWith('1') ? 'OneDriveForBusiness' : 'OneDrive',
+  }));
+  return json(200, { value });
+}
 
 function inkPart(page: Page, { account }: Context): string | undefined {
   if (page.ink) return page.ink;
@@ -50,7 +64,6 @@ function resource({ account }: Context, id: string): Reply {
 }
 
 const containerRoutes = (type: 'notebook' | 'sectionGroup'): Routes => ({
-  [`GET ${type}s/*`]: (context, id) => json(200, describe(context, find(context, type, id))),
   [`GET ${type}s/*/sections`]: (context, id) => list(context, 'section', find(context, type, id).sections),
   [`GET ${type}s/*/sectionGroups`]: (context, id) => list(context, 'sectionGroup', find(context, type, id).groups),
 });
@@ -58,7 +71,12 @@ const containerRoutes = (type: 'notebook' | 'sectionGroup'): Routes => ({
 export const READS: Routes = {
   ...containerRoutes('notebook'),
   ...containerRoutes('sectionGroup'),
+  'GET notebooks/*': (context, id) => {
+    if (id === 'getRecentNotebooks(includePersonalNotebooks=true)') return recentNotebooks(context);
+    return json(200, describe(context, find(context, 'notebook', id)));
+  },
   'GET notebooks': (context) => list(context, 'notebook', notebooks(context)),
+  'GET sectionGroups/*': (context, id) => json(200, describe(context, find(context, 'sectionGroup', id))),
   'GET sectionGroups': () => {
     throw undetermined();
   },
@@ -70,12 +88,12 @@ export const READS: Routes = {
   'GET sections/*': (context, id) => json(200, describe(context, find(context, 'section', id))),
   'GET sections/*/pages': (context, id) => {
     const section = unlocked(find(context, 'section', id));
-    return list(context, 'page', section.pages, section);
+    return list(context, 'page', listedPages(context, section), section);
   },
   'GET pages': (context) => {
     const all = sections(context);
     if (all.length >= TOO_MANY_SECTIONS) throw new GraphError(400, 20266, 'Too many sections: list one at a time.');
-    const pages = all.flatMap((section) => (section.locked ? [] : section.pages));
+    const pages = all.flatMap((section) => (section.locked ? [] : listedPages(context, section)));
     return list(context, 'page', pages);
   },
   'GET pages/*': (context, id) => {

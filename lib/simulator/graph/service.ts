@@ -30,14 +30,14 @@ export class GraphService {
     try {
       this.#copies.finishDue();
       const [, version = '', owner = '', rest = ''] = PATH.exec(path) ?? [];
-      const location = /^(sites|groups)/.test(owner) ? owner : 'me';
+      const location = this.#locationOf(owner);
       this.#authorize(request, location);
       const [collection, id = '', ...tail] = rest.split('/');
       const handle = routes[`${request.method} ${[collection, ...(id ? ['*'] : []), ...tail].join('/')}`];
       if (!handle) throw new GraphError(400, 'BadRequest', 'Resource not found for a segment of the path.');
       if (request.body.length > MAX_REQUEST_BYTES) throw new GraphError(413, 20008, 'The request is too large.');
       const account = this.#account;
-      const root = `${account.origin}/${version}/${location === 'me' ? `users/${USER.email}` : location}/onenote`;
+      const root = `${account.origin}/${version}/${location === 'me' ? `users/${account.user.email}` : location}/onenote`;
       return handle({ account, copies: this.#copies, request, version, location, root }, id);
     } catch (error) {
       if (error instanceof GraphError) return error.reply;
@@ -48,6 +48,17 @@ export class GraphService {
     }
   }
 
+  /** A user is named by id or address, in any letter case, as `users/NAME` or `users('NAME')`. */
+  #locationOf(owner: string): string {
+    if (/^(sites|groups)/.test(owner)) return owner;
+    const path = owner.replace(/^users\('(.*)'\)$/, 'users/$1').toLowerCase();
+    const { user, notebooks } = this.#account;
+    // Resource URLs name the default user in every account.
+    const own = [user.email, user.objectId, USER.email].map((name) => `users/${name.toLowerCase()}`);
+    if (!path.startsWith('users/') || own.includes(path)) return 'me';
+    return notebooks.find(({ location }) => location.toLowerCase() === path)?.location ?? path;
+  }
+
   #authorize({ method, headers }: Incoming, location: string): void {
     const scopes = this.#signIn.scopesOf(/^Bearer (.+)$/i.exec(String(headers.authorization))?.[1]);
     if (!scopes) throw new GraphError(401, 40001, 'The access token is missing, wrong or expired.');
@@ -56,7 +67,7 @@ export class GraphService {
       scope.startsWith(method === 'GET' ? 'notes.read' : 'notes.readwrite') && (!wide || scope.endsWith('.all'));
     if (!scopes.some(enough)) throw new GraphError(403, 40004, 'The token lacks the scope for this request.');
     if (location !== 'me' && !this.#account.notebooks.some((notebook) => notebook.location === location)) {
-      throw new GraphError(404, location.startsWith('groups') ? 20160 : 20102, 'There is no such site or group.');
+      throw new GraphError(404, location.startsWith('groups') ? 20160 : 20102, 'There is no such user, site or group.');
     }
   }
 }

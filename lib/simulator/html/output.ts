@@ -40,7 +40,11 @@ export const withoutIds = (body: string): string => body.replace(/(<\w+) id="\w+
 
 /** The root of resource URLs. It names the user, and on sites it is one that Graph itself does not serve. */
 export function resourceRoot(origin: string, location: string): string {
-  const owner = location === 'me' ? `users('${USER.email}')` : location.replace('sites/', 'siteCollections/');
+  const path = location === 'me' ? `users/${USER.email}` : location;
+  const owner = path
+    .replaceAll('#', '%23')
+    .replace(/^users\/(.*)/, "users('$1')")
+    .replace(/^sites\//, 'siteCollections/');
   return `${origin}/v1.0/${owner}/onenote/resources/`;
 }
 
