@@ -11,6 +11,7 @@ import { refuseOversized } from '../write/size.ts';
 import { stretches } from './align.ts';
 import { PageChanges } from './changes.ts';
 import { Editor } from './editor.ts';
+import { type EditEvidence, evidenceOf } from './evidence.ts';
 import { fold, isSpace } from './fold.ts';
 import { editInMarkdown, editRows } from './in-markdown.ts';
 import { editInText } from './in-text.ts';
@@ -26,6 +27,8 @@ export interface EditPlan {
   changes: { before: string; after: string }[];
   /** Resource URLs of images in the replaced elements. The commands must pass through `embedImages` before they are sent. */
   images: string[];
+  /** For `editOutcome`, which tells whether the edit shows on a later reading. */
+  evidence: EditEvidence;
 }
 
 const markdownOf = (document: Document): PageMarkdown => new PageMarkdown(new PageContent(document).blocks);
@@ -47,6 +50,12 @@ function changedLines(before: string, after: string): EditPlan['changes'] {
           .replace(/^\n+/, '');
       return { before: show(old, a, b), after: show(next, c, d) };
     });
+}
+
+/** What changed between the page as it was read and its tree, which the edit has since changed. */
+function comparison(before: PageMarkdown, edited: Document): Pick<EditPlan, 'changes' | 'evidence'> {
+  const after = markdownOf(edited);
+  return { changes: changedLines(before.text, after.text), evidence: evidenceOf(before, after) };
 }
 
 export function planEdits(html: string, edits: { oldText: string; newText: string }[]): EditPlan {
@@ -71,7 +80,7 @@ export function planEdits(html: string, edits: { oldText: string; newText: strin
     else editInText(editor, match.quotes, match.oldText, match.newText);
   });
   const plan = editor.finish();
-  return { ...plan, changes: changedLines(markdown.text, markdownOf(document).text) };
+  return { ...plan, ...comparison(markdown, document) };
 }
 
 const comparable = (text: string): string => fold(text).replaceAll('\n', ' ').trim().toLowerCase();
@@ -126,7 +135,7 @@ export function planTodo(
     setTags(carrier, tags);
     changes.touch(carrier);
   }
-  return { ...changes.finish(), changes: changedLines(markdown.text, markdownOf(document).text) };
+  return { ...changes.finish(), ...comparison(markdown, document) };
 }
 
 /** Graph fetches no image by URL during an update, so those in a replaced element have to travel in the request. */

@@ -1,0 +1,127 @@
+// Tells whether an edit shows on a later reading of its page, on which the user may have changed other lines.
+// A "line" here is a whole paragraph, list item or table row, known by a short hash of its Markdown.
+import { z } from 'zod';
+import { digest } from '../../platform/hash.ts';
+import { parsePage } from '../model/parse.ts';
+import { PageContent } from '../read/blocks.ts';
+import { PageMarkdown } from '../read/markdown.ts';
+import { stretches } from './align.ts';
+
+const CONTEXT_LINES = 3;
+/** A PATCH is all or nothing, so a sample of what it changes is enough. */
+const MAX_SPOTS = 8;
+const MAX_SPOT_LINES = 8;
+const MAX_COUNTS = 32;
+const HASH_LENGTH = 10;
+const PAGE_START = '^';
+const PAGE_END = '$';
+
+const beforeAndAfter = <T extends z.ZodType>(value: T) => z.object({ before: value, after: value });
+
+/** Plain data of at most a few kilobytes, with none of the page's text. */
+export const editEvidenceSchema = z.object({
+  /** The hash of the whole page. */
+  page: beforeAndAfter(z.string()),
+  /** How often the page has each line that the edit adds or takes away. */
+  counts: z.array(beforeAndAfter(z.number()).extend({ line: z.string() })),
+  /** Each changed spot, with the lines around it. */
+  spots: z.array(beforeAndAfter(z.array(z.string()))),
+});
+export type EditEvidence = z.infer<typeof editEvidenceSchema>;
+export type EditOutcome = 'applied' | 'not-applied' | 'unknown';
+
+/** List numbers and references such as `image-2` shift when the user adds something further up. */
+function lineHash(markdown: string): string {
+  const stable = markdown.replace(/^( *)\d{1,9}\. /, '$11. ').replace(/\]\((image|file)-\d+\)/g, ']($1)');
+  return digest(stable).slice(0, HASH_LENGTH);
+}
+
+function linesOf({ text, places, rows }: PageMarkdown): string[] {
+  const ranges = [...places.filter(({ inCell }) => !inCell), ...rows].sort((a, b) => a.start - b.start);
+  const hashes = ranges.map(({ start, end }) => lineHash(text.slice(start, end)));
+  return [PAGE_START, ...hashes, PAGE_END];
+}
+
+const pageHash = (lines: string[]): string => digest(lines.join());
+
+function countLines(lines: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
+function withContext(lines: string[], [from, to]: [number, number]): string[] {
+  const start = Math.max(0, from - CONTEXT_LINES);
+  const end = Math.min(to, from + MAX_SPOT_LINES) + CONTEXT_LINES;
+  return lines.slice(start, end);
+}
+
+export function evidenceOf(pageBefore: PageMarkdown, pageAfter: PageMarkdown): EditEvidence {
+  const before = linesOf(pageBefore);
+  const after = linesOf(pageAfter);
+  const countsBefore = countLines(before);
+  const countsAfter = countLines(after);
+  const counts = [...new Set([...before, ...after])].map((line) => ({
+    line,
+    before: countsBefore.get(line) ?? 0,
+    after: countsAfter.get(line) ?? 0,
+  }));
+  const gained = counts.filter((count) => count.after > count.before).slice(0, MAX_COUNTS / 2);
+  const lost = counts.filter((count) => count.after < count.before).slice(0, MAX_COUNTS / 2);
+  const changed = stretches(before, after).filter(({ same }) => !same);
+  const spots = changed.slice(0, MAX_SPOTS).map(({ old, next }) => ({
+    before: withContext(before, old),
+    after: withContext(after, next),
+  }));
+  return { page: { before: pageHash(before), after: pageHash(after) }, counts: [...gained, ...lost], spots };
+}
+
+/** The fewest lines to add, change or delete for `wanted` to be somewhere in `lines`. */
+function distance(wanted: string[], lines: string[]): number {
+  let costs = Array.from({ length: wanted.length + 1 }, (_, index) => index);
+  let best = wanted.length;
+  for (const line of lines) {
+    const next = [0];
+    wanted.forEach((sought, index) => {
+      const matched = (costs[index] ?? 0) + (sought === line ? 0 : 1);
+      const skipped = Math.min(costs[index + 1] ?? 0, next[index] ?? 0) + 1;
+      next.push(Math.min(matched, skipped));
+    });
+    costs = next;
+    best = Math.min(best, costs[wanted.length] ?? 0);
+  }
+  return best;
+}
+
+/** The version of a spot that the page is closer to, provided that at least half of it is still there. */
+function outcomeAt({ before, after }: EditEvidence['spots'][number], lines: string[]): EditOutcome {
+  const fromBefore = distance(before, lines);
+  const fromAfter = distance(after, lines);
+  if (fromAfter < fromBefore && fromAfter <= after.length / 2) return 'applied';
+  if (fromBefore < fromAfter && fromBefore <= before.length / 2) return 'not-applied';
+  return 'unknown';
+}
+
+/** Only a line that is there proves something. One that is missing may have been changed by the user. */
+function outcomeOfCount({ before, after }: EditEvidence['counts'][number], now: number): EditOutcome {
+  if (now < Math.max(before, after)) return 'unknown';
+  return after > before ? 'applied' : 'not-applied';
+}
+
+/** `not-applied` describes this reading alone: OneNote can show a write late. */
+export function editOutcome(evidence: EditEvidence, html: string): EditOutcome {
+  const { page, counts, spots } = evidence;
+  if (page.before === page.after) return 'unknown';
+  const lines = linesOf(new PageMarkdown(new PageContent(parsePage(html)).blocks));
+  const hash = pageHash(lines);
+  if (hash === page.after) return 'applied';
+  if (hash === page.before) return 'not-applied';
+
+  const countsNow = countLines(lines);
+  const signs = new Set([
+    ...counts.map((count) => outcomeOfCount(count, countsNow.get(count.line) ?? 0)),
+    ...spots.map((spot) => outcomeAt(spot, lines)),
+  ]);
+  if (signs.has('applied') === signs.has('not-applied')) return 'unknown';
+  return signs.has('applied') ? 'applied' : 'not-applied';
+}
