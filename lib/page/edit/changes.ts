@@ -3,7 +3,7 @@ import { findAll } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import type { PatchCommand } from '../model/patch.ts';
 import { positionOf } from '../model/style.ts';
-import { adopt, toXhtml } from '../model/xhtml.ts';
+import { setChildren, toXhtml } from '../model/xhtml.ts';
 import { refuseOversized } from '../write/size.ts';
 import { refuseToDiscard, resend } from './resend.ts';
 
@@ -85,7 +85,7 @@ export class PageChanges {
     ];
     for (const parent of parents)
       if (isTag(parent))
-        adopt(
+        setChildren(
           parent,
           parent.children.filter((child) => !this.#removed.has(child)),
         );

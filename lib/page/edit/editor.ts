@@ -1,7 +1,7 @@
 import { type ChildNode, type Element, isTag } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
 import { setTags, tagsOf } from '../model/tags.ts';
-import { adopt, element } from '../model/xhtml.ts';
+import { element, setChildren } from '../model/xhtml.ts';
 import { type Block, isBlank, type Paragraph, type Row, type Run } from '../read/blocks.ts';
 import type { PageMarkdown, Place } from '../read/markdown.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
@@ -44,7 +44,7 @@ function withTagsOf(paragraph: Paragraph, nodes: ChildNode[]): ChildNode[] {
   const tags = taggedSpans(paragraph.nodes).flatMap(tagsOf);
   const span = element('span');
   setTags(span, tags);
-  return tags.length > 0 ? [adopt(span, nodes)] : nodes;
+  return tags.length > 0 ? [setChildren(span, nodes)] : nodes;
 }
 
 /**

@@ -4,7 +4,7 @@ import { Failure } from '../../platform/errors.ts';
 import { isDroppedMarker, isInkMarker } from '../model/parse.ts';
 import { styleOf } from '../model/style.ts';
 import { isBuiltIn, setTags, tagsOf } from '../model/tags.ts';
-import { adopt, element } from '../model/xhtml.ts';
+import { element, setChildren } from '../model/xhtml.ts';
 import { holdsBlocks } from '../read/blocks.ts';
 import { localName } from '../read/math.ts';
 import { TIGHT } from '../write/build.ts';
@@ -56,7 +56,7 @@ function placeTags(copy: Element, alone: boolean): void {
   } else {
     const paragraph = element('p', styled(new Map(TIGHT)), text);
     setTags(paragraph, tags);
-    adopt(copy, [paragraph, ...copy.children.slice(text.length)]);
+    setChildren(copy, [paragraph, ...copy.children.slice(text.length)]);
   }
 }
 
@@ -64,7 +64,7 @@ const isUnstyled = (paragraph: Element): boolean =>
   [...styleOf(paragraph).keys()].every((name) => name.startsWith('margin'));
 
 const unwrap = (span: Element, parent: Element): Element =>
-  adopt(
+  setChildren(
     parent,
     parent.children.flatMap((child) => (child === span ? span.children : [child])),
   );
@@ -104,7 +104,7 @@ export function resend(node: ChildNode, alone = true): ChildNode[] {
     isUnstyled(only)
   ) {
     // A new item is bare text, like those that OneNote makes.
-    setTags(adopt(copy, only.children), [copy, only].flatMap(tagsOf));
+    setTags(setChildren(copy, only.children), [copy, only].flatMap(tagsOf));
   }
   placeTags(copy, alone);
   for (const span of findAll(isPointless, copy.children))

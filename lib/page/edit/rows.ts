@@ -2,7 +2,7 @@ import { type ChildNode, cloneNode, type Element, isTag } from 'domhandler';
 import { append, prepend } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import { styleOf } from '../model/style.ts';
-import { adopt, element } from '../model/xhtml.ts';
+import { element, setChildren } from '../model/xhtml.ts';
 import type { Row } from '../read/blocks.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
 import { BREAK, cellsOfRow, markdownToHtml } from '../write/from-markdown.ts';
@@ -41,7 +41,7 @@ function editCell(editor: Editor, cell: Cell, quoted: string, source: string): v
     editor.claim(cell.element);
     // Comments stay, so that a cell which holds only ink is still refused.
     const comments = cell.element.children.filter(({ type }) => type === 'comment');
-    editor.later(() => editor.changes.touch(adopt(cell.element, [...comments, ...cellContent(source)])));
+    editor.later(() => editor.changes.touch(setChildren(cell.element, [...comments, ...cellContent(source)])));
     return;
   }
   const inlineOnly = !places.some(({ item, paragraph }) => item || paragraph.heading);

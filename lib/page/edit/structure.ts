@@ -3,7 +3,7 @@ import { append, prepend, removeElement } from 'domutils';
 import { itemNumbers } from '../model/lists.ts';
 import { styleOf } from '../model/style.ts';
 import { isCheckbox, setTags, type Tag, tagValue } from '../model/tags.ts';
-import { adopt, element } from '../model/xhtml.ts';
+import { element, setChildren } from '../model/xhtml.ts';
 import type { Paragraph } from '../read/blocks.ts';
 import { Format, formatsInside } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
@@ -21,7 +21,11 @@ export function replaceText(paragraph: Paragraph, nodes: ChildNode[], changes: P
   const at = paragraph.nodes[0] ? holder.children.indexOf(paragraph.nodes[0]) : 0;
   changes.touch(holder);
   if (isTag(holder))
-    adopt(holder, [...holder.children.slice(0, at), ...nodes, ...holder.children.slice(at + paragraph.nodes.length)]);
+    setChildren(holder, [
+      ...holder.children.slice(0, at),
+      ...nodes,
+      ...holder.children.slice(at + paragraph.nodes.length),
+    ]);
   paragraph.nodes = nodes;
 }
 
@@ -33,7 +37,7 @@ function elementOf(paragraph: Paragraph, changes: PageChanges): Element {
   const { nodes } = paragraph;
   const wrapper = element('p', styled(new Map(TIGHT)));
   replaceText(paragraph, [wrapper], changes);
-  return Object.assign(paragraph, { holder: adopt(wrapper, nodes), nodes }).holder;
+  return Object.assign(paragraph, { holder: setChildren(wrapper, nodes), nodes }).holder;
 }
 
 export function removeParagraph({ paragraph, item }: Place, changes: PageChanges): void {
@@ -113,7 +117,7 @@ export function changeKinds(kinds: ReadonlyMap<Element, string>, changes: PageCh
       changes.added(part);
     }
     list.name = first?.kind ?? list.name;
-    changes.touch(adopt(list, first?.items ?? []));
+    changes.touch(setChildren(list, first?.items ?? []));
   }
 }
 
@@ -176,7 +180,7 @@ export class Inserter {
     const resumed = below.find(isTag);
     if (resumed && above.some(isTag)) {
       if (list.name === 'ol') resumed.attribs.value = String(numberOf(resumed, list));
-      this.#changes.touch(adopt(list, above));
+      this.#changes.touch(setChildren(list, above));
       this.#place(element(list.name, {}, below), list);
     }
     this.#place(node, list);
@@ -189,7 +193,7 @@ export class Inserter {
     const spacing = shape.heading ? [] : isLoneTodo ? TIGHT : this.#spacing;
     const style = origin ? styleOf(origin) : new Map([...spacing, ...formatStyle(0, formats)]);
     const own = element(shape.heading ? `h${shape.heading}` : 'p', styled(style));
-    adopt(own, nodesOfRuns(runs, formatsInside(own, 0)));
+    setChildren(own, nodesOfRuns(runs, formatsInside(own, 0)));
     for (const span of taggedSpans(own.children)) setTags(span, []);
     setTags(own, shape.tags);
     if (shape.list && isItem) this.#item(own, shape.list, shape.indent);

@@ -34,7 +34,7 @@ export function toXhtml(nodes: readonly ChildNode[]): string {
 }
 
 /** Makes `children` the whole content of `parent`. */
-export function adopt(parent: Element, children: ChildNode[]): Element {
+export function setChildren(parent: Element, children: ChildNode[]): Element {
   parent.children = children;
   children.forEach((child, index) => {
     child.parent = parent;
@@ -45,4 +45,4 @@ export function adopt(parent: Element, children: ChildNode[]): Element {
 }
 
 export const element = (name: string, attribs: Record<string, string> = {}, children: ChildNode[] = []): Element =>
-  adopt(new Element(name, attribs), children);
+  setChildren(new Element(name, attribs), children);

@@ -3,7 +3,7 @@ import { textContent } from 'domutils';
 import { UNSEEN } from '../model/parse.ts';
 import { styleOf, styleText } from '../model/style.ts';
 import { isBuiltIn, setTags, tagsOf } from '../model/tags.ts';
-import { adopt, element, legalXml } from '../model/xhtml.ts';
+import { element, legalXml, setChildren } from '../model/xhtml.ts';
 import { BLOCK_ELEMENTS } from '../read/blocks.ts';
 import { FORMAT_OF_ELEMENT } from '../read/formats.ts';
 import { localName, readMath } from '../read/math.ts';
@@ -63,11 +63,11 @@ function allowed(node: ChildNode): ChildNode[] {
   } else if (node.name === 'a' && isSafeLink(href.trim())) {
     copy.name = 'a';
     copy.attribs.href = href.trim();
-    if (!textContent(copy).trim() && !copy.children.some(isTag)) adopt(copy, [new Text(legalXml(href.trim()))]);
+    if (!textContent(copy).trim() && !copy.children.some(isTag)) setChildren(copy, [new Text(legalXml(href.trim()))]);
   } else if (node.name === 'img' && isSafeImage(src.trim())) {
     copy.name = 'img';
     Object.assign(copy.attribs, { src: src.trim() }, alt && { alt });
-  } else if (node.name === 'img') adopt(copy, [new Text(legalXml(alt))]);
+  } else if (node.name === 'img') setChildren(copy, [new Text(legalXml(alt))]);
   return [copy];
 }
 
