@@ -1,24 +1,54 @@
-// The one async face for work that can hold the CPU: parsing, laying out, composing and extracting.
+// The one async face for work that can hold the CPU: parsing, laying out, drawing, composing and extracting.
+//
+// A job is a pure function listed in `jobs.ts`. `compute.name(...)` runs it on the main thread when its input is
+// small, and otherwise in a worker, bounded in time and memory. Nothing is loaded or started before it is needed.
+import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { inkId, parseInk } from '../ink/parse/parse.ts';
-import { readPage } from '../page/read/read.ts';
+import { isSmallerThan, type Job } from './job.ts';
+import { type JobName, jobs } from './jobs.ts';
+
+type Call<Of> = Of extends Job<infer Args, infer Result> ? (...args: Args) => Promise<Result> : never;
+type Calls = { [Name in JobName]: Call<(typeof jobs)[Name]> };
+
+const MAX_MS_BETWEEN_YIELDS = 20;
+let lastYield = 0;
+
+/** Many small jobs in a row would otherwise hold the event loop as one large job does. */
+async function yieldIfDue(): Promise<void> {
+  if (performance.now() - lastYield < MAX_MS_BETWEEN_YIELDS) return;
+  await setImmediate();
+  lastYield = performance.now();
+}
+
+async function run(name: JobName, args: unknown[]): Promise<unknown> {
+  const { activity, inlineBelow, limits, perform } = jobs[name];
+  if (isSmallerThan(inlineBelow, args)) {
+    await yieldIfDue();
+    return perform(args);
+  }
+  const [{ runInWorker }, { url }] = await Promise.all([import('../platform/pool.ts'), import('./worker.ts')]);
+  return runInWorker({ module: url, name, args, activity, limits });
+}
 
 /** Reading a long page takes several calls, and each would parse it again. */
-function cached<T extends object>(parse: (text: string) => T, maxSize: number): (text: string) => Promise<T> {
-  const cache = new LRUCache<string, T>({
+function cached<T>(parse: (text: string) => Promise<T>, maxSize: number): (text: string) => Promise<T> {
+  const cache = new LRUCache<string, Promise<T>>({
     maxSize,
     sizeCalculation: (_, text) => text.length + 1000,
-    memoMethod: parse,
+    memoMethod: (text) =>
+      parse(text).catch((error: unknown) => {
+        cache.delete(text);
+        throw error;
+      }),
   });
-  return async (text) => cache.memo(text);
+  return (text) => cache.memo(text);
 }
 
-function parseInkWithId(inkml: string) {
-  const ink = parseInk(inkml);
-  return { ...ink, id: ink.strokes.length > 0 ? inkId(ink) : null };
-}
+const names = Object.keys(jobs) as JobName[];
+const calls = Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => run(name, args)])) as Calls;
 
 export const compute = {
-  readPage: cached(readPage, 8_000_000),
-  parseInk: cached(parseInkWithId, 24_000_000),
+  ...calls,
+  readPage: cached(calls.readPage, 8_000_000),
+  parseInk: cached(calls.parseInk, 24_000_000),
 };

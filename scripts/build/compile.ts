@@ -12,6 +12,7 @@ const INSTALLED = [
   'google-gax',
   'open',
   'sharp',
+  'tinypool',
 ];
 
 /** Found with import.meta.resolve, so that the only sign of them in a bundle is their name. */

@@ -1,0 +1,59 @@
+import type { Limits } from '../platform/pool.ts';
+
+export interface JobOptions extends Partial<Limits> {
+  /** Input smaller than this, in characters and bytes, stays on the main thread. Aim at 20 ms for the worst input. */
+  inlineBelow?: number;
+}
+
+export interface Job<Args extends unknown[] = never, Result = unknown> {
+  activity: string;
+  inlineBelow: number;
+  limits: Limits;
+  perform(args: unknown[]): Promise<Result>;
+  /** Only carries the type. */
+  args?: Args;
+}
+
+const DEFAULT_LIMITS: Limits = { seconds: 30, megabytes: 512, slow: false };
+
+/**
+ * A function that can run in a worker. Its arguments and result must be plain data: objects, arrays, maps, sets and
+ * bytes, but no functions or instances of our classes.
+ *
+ * @param activity Begins the sentence of a refusal: "Reading this page" takes over the limit of 30 seconds.
+ */
+export function job<Name extends string, Module extends Record<Name, (...args: never) => unknown>>(
+  activity: string,
+  load: () => Promise<Module>,
+  name: Name,
+  { inlineBelow = 0, ...limits }: JobOptions = {},
+): Job<Parameters<Module[Name]>, Awaited<ReturnType<Module[Name]>>> {
+  return {
+    activity,
+    inlineBelow,
+    limits: { ...DEFAULT_LIMITS, ...limits },
+    async perform(args): Promise<Awaited<ReturnType<Module[Name]>>> {
+      const module = await load();
+      return Reflect.apply(module[name], undefined, args);
+    },
+  };
+}
+
+/** Whether plain data holds fewer characters, bytes and items than `limit`. It stops looking at the limit. */
+export function isSmallerThan(limit: number, data: unknown): boolean {
+  const pending = [data];
+  let size = 0;
+  while (pending.length > 0 && size < limit) {
+    const value = pending.pop();
+    if (typeof value === 'string') size += value.length;
+    else if (ArrayBuffer.isView(value)) size += value.byteLength;
+    else if (typeof value === 'object' && value !== null) {
+      const items = value instanceof Map || value instanceof Set ? value.values() : Object.values(value);
+      for (const item of items) {
+        pending.push(item);
+        size++;
+      }
+    }
+  }
+  return size < limit;
+}

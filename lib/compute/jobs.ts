@@ -1,0 +1,39 @@
+// Every job, one entry each: what it does, the module, the exported function, and how it differs from the defaults.
+import { job } from './job.ts';
+
+const PAGE = { inlineBelow: 100_000 };
+const INK = { inlineBelow: 1_000_000 };
+/** Markdown makes far more elements for its length than a page's HTML holds. */
+const NEW_CONTENT = { inlineBelow: 8_000 };
+const EDIT = { inlineBelow: 30_000 };
+
+export const jobs = {
+  // Reading
+  readPage: job('Reading this page', () => import('../page/read/read.ts'), 'readPage', PAGE),
+  trimmedHtml: job('Reading this page', () => import('../page/read/read.ts'), 'trimmedHtml', PAGE),
+  parseInk: job("Reading this page's ink", () => import('./ink.ts'), 'parseInkWithId', INK),
+
+  // Writing
+  composeFragment: job(
+    'Converting this content',
+    () => import('../page/write/compose.ts'),
+    'composeFragment',
+    NEW_CONTENT,
+  ),
+  markFragment: job('Converting this content', () => import('../page/write/compose.ts'), 'markFragment', PAGE),
+  hasMarker: job('Reading this page', () => import('../page/write/compose.ts'), 'hasMarker', PAGE),
+  contentFingerprint: job('Reading this page', () => import('../page/read/compare.ts'), 'contentFingerprint', PAGE),
+  planAppend: job('Planning this append', () => import('../page/edit/append.ts'), 'planAppend', PAGE),
+  planEdits: job('Planning these edits', () => import('../page/edit/edit.ts'), 'planEdits', EDIT),
+  planTodo: job('Finding this to-do', () => import('../page/edit/edit.ts'), 'planTodo', PAGE),
+
+  // Attachments
+
+  // Section files
+
+  // Search
+
+  // History and export
+};
+
+export type JobName = keyof typeof jobs;

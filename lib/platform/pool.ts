@@ -1,0 +1,88 @@
+// The main process's side of the worker pool. `pool-worker.ts` is the other side.
+//
+// Workers are processes, not threads. Only a process can be stopped inside native code, have all of its memory
+// measured, and crash without taking the server with it.
+import { deserialize, serialize } from 'node:v8';
+import pLimit from 'p-limit';
+import { Tinypool } from 'tinypool';
+import { SECOND } from './clock.ts';
+import { Failure } from './errors.ts';
+import type { Outcome, Request } from './pool-worker.ts';
+
+export interface Limits {
+  seconds: number;
+  /** How far the worker's memory may grow during the task, inside the JavaScript heap or outside it. */
+  megabytes: number;
+  /** Slow tasks never take the last worker. */
+  slow: boolean;
+}
+
+export interface Task {
+  /** The URL of a module whose default export was made by `serveTasks`. */
+  module: string;
+  name: string;
+  args: unknown[];
+  /** What the task does, to begin a sentence: "Reading this page". */
+  activity: string;
+  limits: Limits;
+}
+
+const MAX_WORKERS = 3;
+const IDLE_TIME = 60 * SECOND;
+/** A worker that holds more than this after a task is replaced, which returns its memory to the system. */
+const MAX_IDLE_BYTES = 256 * 2 ** 20;
+/** Makes the garbage collector work before the memory limit is reached. */
+const HEAP_OPTIONS = ['--max-old-space-size=768', '--max-semi-space-size=16'];
+
+// Tasks wait here rather than in the pool, so that waiting does not count against their time.
+const anyWorker = pLimit(MAX_WORKERS);
+const slowWorker = pLimit(MAX_WORKERS - 1);
+
+const pool = new Tinypool({
+  runtime: 'child_process',
+  serialization: 'advanced',
+  minThreads: 0,
+  maxThreads: MAX_WORKERS,
+  idleTimeout: IDLE_TIME,
+  execArgv: HEAP_OPTIONS,
+  env: process.env as Record<string, string>,
+});
+// An idle worker died. The next task starts another.
+pool.on('error', () => {});
+
+/** Runs a task in a worker. Past a limit the worker is killed, and the task fails as `too-large`. */
+export function runInWorker(task: Task): Promise<unknown> {
+  const start = () => anyWorker(run, task);
+  return task.limits.slow ? slowWorker(start) : start();
+}
+
+async function run(task: Task): Promise<unknown> {
+  const outcome = await send(task);
+  if (outcome.residentBytes > MAX_IDLE_BYTES) void pool.recycleWorkers();
+  if (outcome.failure) {
+    const { kind, message, ...details } = outcome.failure;
+    throw new Failure(kind, message, details);
+  }
+  if (outcome.error) throw outcome.error;
+  return outcome.value;
+}
+
+async function send({ module, name, args, activity, limits }: Task): Promise<Outcome> {
+  const request: Request = { name, args, megabytes: limits.megabytes };
+  // The pool copies a message twice on its way. As bytes that is cheap, and a Buffer stays a Buffer.
+  const message = serialize(request);
+  // Real time, whatever clock the caller runs on: it bounds the CPU's work.
+  const signal = AbortSignal.timeout(limits.seconds * SECOND);
+  try {
+    return deserialize(await pool.run(message, { filename: module, signal }));
+  } catch (error) {
+    if (signal.aborted) {
+      throw new Failure('too-large', `${activity} takes over the limit of ${limits.seconds} seconds.`, {
+        code: 'time',
+      });
+    }
+    if (!(error instanceof Error && error.message === 'Worker exited unexpectedly')) throw error;
+    const limit = `the limit of ${limits.megabytes} MB of memory`;
+    throw new Failure('too-large', `${activity} needs more than ${limit}.`, { code: 'memory' });
+  }
+}
