@@ -35,9 +35,14 @@ export interface PageInfo {
   linkId?: string;
 }
 
+/** OneNote's own reading of a page's handwriting: lines of words, each word as its candidates, best first. */
+export type RecognisedWords = string[][][];
+
 export interface PageContent {
   html: string;
   ink: string | undefined;
+  /** Only section files have these, and only for ink that OneNote has recognised. */
+  recognised?: RecognisedWords;
 }
 
 export interface Container {
