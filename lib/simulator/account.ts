@@ -12,6 +12,22 @@ interface NewPage {
   ink?: string;
   modified?: number;
   level?: number;
+  /** Like some old pages, it answers every PATCH of its title with a 500. */
+  fixedTitle?: boolean;
+}
+
+interface PageEdit {
+  html?: string;
+  /** An empty string erases the ink. */
+  ink?: string;
+  title?: string;
+}
+
+interface EditOptions {
+  /** Leaves the page's stamp alone, as a rename always does. */
+  silent?: boolean;
+  /** How long Graph goes on serving the page as it was. */
+  lagMs?: number;
 }
 
 export interface AccountState {
@@ -35,6 +51,9 @@ export class Account {
   /** Where the account is being served. */
   origin = STORED_ORIGIN;
   resourceOrigin: string | undefined;
+  /** The web addresses that submitted pages made OneNote download. */
+  readonly downloads: string[] = [];
+  readonly #sectionsWithStampsDue = new Set<Section>();
 
   constructor(clock: Clock = Date, quirks: Partial<Quirks> = {}, user = USER) {
     this.clock = clock;
@@ -79,8 +98,9 @@ export class Account {
     return this.#keep<Section>(parent.sections, { ...section, type: 'section', parent });
   }
 
-  addPage(section: Section, { title, html = '', ink, modified = this.clock.now(), level = 0 }: NewPage): Page {
-    this.#touch(section);
+  addPage(section: Section, page: NewPage): Page {
+    const { title, html = '', ink, modified = this.clock.now(), level = 0, fixedTitle } = page;
+    this.touch(section);
     return this.#keep<Page>(section.pages, {
       type: 'page',
       id: pageId(this.state.serial, section),
@@ -92,13 +112,15 @@ export class Account {
       created: modified,
       modified,
       revision: 0,
+      fixedTitle,
     });
   }
 
   /** Returns a URL to use in a page's HTML. */
-  addResource(bytes: Uint8Array, type: string): string {
+  addResource(bytes: Uint8Array, type: string, { lagMs = 0 } = {}): string {
     const id = resourceId(++this.state.serial);
-    this.state.resources.set(id, { bytes: Buffer.from(bytes), type });
+    const emptyUntil = lagMs > 0 ? this.clock.now() + lagMs : undefined;
+    this.state.resources.set(id, { bytes: Buffer.from(bytes), type, emptyUntil });
     return `${this.origin === STORED_ORIGIN ? STORED_RESOURCES : resourceRoot(this.origin, 'me')}${id}/$value`;
   }
 
@@ -109,24 +131,24 @@ export class Account {
     return html.replace(served, STORED_RESOURCES);
   }
 
-  /** `silent` leaves the page's stamp alone, as a rename always does. An empty `ink` erases the ink. */
-  editPage(page: Page, { html, ink, title }: { html?: string; ink?: string; title?: string }, { silent = false } = {}) {
+  editPage(page: Page, { html, ink, title }: PageEdit, options: EditOptions = {}): void {
+    const { silent = !this.quirks.appEditMovesPageStamp, lagMs = this.quirks.appLagMs } = options;
     const edited = html !== undefined || ink !== undefined;
+    this.#keepServing(page, lagMs);
     if (html !== undefined) page.body = this.stored(typedBody(html));
     if (ink !== undefined) page.ink = ink || undefined;
     page.title = title ?? page.title;
-    page.lagging = undefined;
     page.revision++;
     this.state.serial++;
     if (edited && !silent) page.modified = this.clock.now();
-    if (edited || this.quirks.renameMovesSectionStamp) this.#touch(page.section);
+    if (edited || this.quirks.renameMovesSectionStamp) this.#touchAfter(page.section, lagMs);
   }
 
   /** The copy has new ids and resource URLs, and the original's stamps. */
-  copyPage(page: Page, section: Section): Page {
+  copyPage(page: Page, section: Section, { resourceLagMs = 0 } = {}): Page {
     const html = bodyOf(page).replace(STORED_RESOURCE, (url, id) => {
       const resource = this.state.resources.get(id);
-      return resource ? this.addResource(resource.bytes, resource.type) : url;
+      return resource ? this.addResource(resource.bytes, resource.type, { lagMs: resourceLagMs }) : url;
     });
     const copy = this.addPage(section, { title: page.title, ink: page.ink, modified: page.modified });
     return Object.assign(copy, { body: this.stored(html), created: page.created });
@@ -140,7 +162,7 @@ export class Account {
 
   deletePage(page: Page): void {
     this.#forget(page.section.pages, page);
-    this.#touch(page.section);
+    this.touch(page.section);
   }
 
   /** Sets or removes a section's password. No stamp moves. */
@@ -203,8 +225,38 @@ export class Account {
     this.state.serial++;
   }
 
-  #touch(section: Section): void {
+  /** Moves a section's stamp, which can happen with no edit. */
+  touch(section: Section): void {
     section.modified = this.clock.now();
     this.state.serial++;
+  }
+
+  /** Moves the stamps that were waiting for their edits to show. */
+  moveDueStamps(): void {
+    const now = this.clock.now();
+    for (const section of this.#sectionsWithStampsDue) {
+      const times = section.stampsDue ?? [];
+      section.modified = Math.max(section.modified, ...times.filter((time) => time <= now));
+      section.stampsDue = times.filter((time) => time > now);
+      if (section.stampsDue.length === 0) this.#sectionsWithStampsDue.delete(section);
+    }
+  }
+
+  #touchAfter(section: Section, lagMs: number): void {
+    if (lagMs === 0 || this.quirks.sectionStampMoves === 'before-content') {
+      this.touch(section);
+      return;
+    }
+    section.stampsDue = [...(section.stampsDue ?? []), this.clock.now() + lagMs];
+    this.#sectionsWithStampsDue.add(section);
+  }
+
+  /** Versions show in order, so a quick edit also brings the slow ones before it. */
+  #keepServing(page: Page, lagMs: number): void {
+    const now = this.clock.now();
+    const { title, ink, revision } = page;
+    const versions = [...(page.lagging ?? []), { title, body: bodyOf(page), ink, revision, until: Infinity }];
+    const shortened = versions.map((version) => ({ ...version, until: Math.min(version.until, now + lagMs) }));
+    page.lagging = shortened.filter(({ until }) => until > now);
   }
 }

@@ -30,12 +30,17 @@ export interface Section extends Entity {
   pages: Page[];
   locked: boolean;
   full: boolean;
+  /** When the stamp is due to move, for edits that Graph does not show yet. */
+  stampsDue?: number[];
+  /** A page that the API makes here before this time loses its title. */
+  losesTitlesUntil?: number;
 }
 
 export interface PageVersion {
   title: string;
   /** What is inside `body`. A function stands for content that is generated on each read instead of held. */
   body: string | (() => string);
+  ink: string | undefined;
   revision: number;
 }
 
@@ -43,10 +48,16 @@ export interface Page extends Entity, PageVersion {
   type: 'page';
   section: Section;
   level: number;
-  ink: string | undefined;
   /** Earlier versions that Graph still serves, oldest first. */
   lagging?: (PageVersion & { until: number })[];
   untitledUntil?: number;
+  /** The page is listed, but every request for it gets a 404 until this time. */
+  hiddenUntil?: number;
+  patchedAt?: number;
+  /** Set once a DELETE has been answered with a 404 and ignored. */
+  survivedDelete?: boolean;
+  /** A PATCH of the title always gets a 500. */
+  fixedTitle?: boolean;
 }
 
 export type Item = Notebook | Group | Section | Page;
@@ -54,6 +65,8 @@ export type Item = Notebook | Group | Section | Page;
 export interface Resource {
   bytes: Buffer;
   type: string;
+  /** A download has no bytes until this time. */
+  emptyUntil?: number;
 }
 
 export function notebookOf(item: Item): Notebook {
@@ -66,6 +79,10 @@ export const groupsUnder = (parent: Container): Group[] =>
 
 export const sectionsUnder = (parent: Container): Section[] =>
   [parent, ...groupsUnder(parent)].flatMap((folder) => folder.sections);
+
+/** The version of a page that Graph serves at this time. */
+export const servedVersion = (page: Page, now: number): PageVersion =>
+  page.lagging?.find(({ until }) => until > now) ?? page;
 
 export const bodyOf = ({ body }: PageVersion): string => (typeof body === 'string' ? body : body());
 

@@ -12,6 +12,7 @@ import { HOUR, systemClock } from '../../lib/platform/clock.ts';
 import { loadSettings, SETTING_NAMES } from '../../lib/platform/settings.ts';
 import { Account } from '../../lib/simulator/account.ts';
 import { toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
+import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
 import { publish, startFunction } from '../support/functions.ts';
@@ -78,7 +79,7 @@ describe('the bundles, installed and run as planned', { skip: !cloud && 'no Terr
   const pdf = account.addResource(readFileSync(join(import.meta.dirname, 'receipt.pdf')), 'application/pdf');
   const html = `<p>Typed about quinces</p><object data-attachment="receipt.pdf" type="application/pdf" data="${pdf}" />`;
   const page = account.addPage(section, { title: 'Monday', html, ink });
-  const simulator = await startSimulator({ account, clock: systemClock });
+  const simulator = await startSimulator({ account, clock: systemClock, quirks: BRISK_QUIRKS });
   const { GOOGLE_CLOUD_PROJECT: _, MIRROR_BUCKET: __, ...emulators } = cloud.env;
   const outside = { ...emulators, GRAPH_BASE_URL: simulator.graphUrl, ONENOTE_AUTHORITY: simulator.authority };
   const secretValues = Object.fromEntries(

@@ -3,12 +3,13 @@ import { createServer } from 'node:http';
 import { openGraph } from '../../lib/graph/graph.ts';
 import { HOUR } from '../../lib/platform/clock.ts';
 import { ManualClock } from '../../lib/simulator/clock.ts';
+import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 import { testRuntime } from '../support/runtime.ts';
 
 /** A simulated account with one page, and a client for it. `another()` is a second process on the same store. */
 export async function rig(t, { env = {}, clock = new ManualClock(Date.now()), ...options } = {}) {
-  const simulator = await startSimulator({ clock, ...options });
+  const simulator = await startSimulator({ clock, ...options, quirks: { ...BRISK_QUIRKS, ...options.quirks } });
   const { account } = simulator;
   const notebook = account.addNotebook('Notebook');
   const section = account.addSection(notebook, 'Section');

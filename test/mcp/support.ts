@@ -1,5 +1,6 @@
 import { mcpApp } from '../../lib/mcp/http.ts';
 import { openNotes } from '../../lib/notes/notes.ts';
+import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 import { listen, startOAuth } from '../oauth/support.ts';
 import { testRuntime } from '../support/runtime.ts';
@@ -33,7 +34,7 @@ export function endpointAt(url) {
 
 /** A simulated account with one page, and the settings that point at it. */
 export async function smallAccount(t, { clock = undefined, name = 'Home', html = '<p>Hello</p>' } = {}) {
-  const simulator = await startSimulator({ clock });
+  const simulator = await startSimulator({ clock, quirks: BRISK_QUIRKS });
   t.after(() => simulator.close());
   const section = simulator.account.addSection(simulator.account.addNotebook(name), name);
   const page = simulator.account.addPage(section, { title: name, html });

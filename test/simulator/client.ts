@@ -1,4 +1,5 @@
 import { ManualClock } from '../../lib/simulator/clock.ts';
+import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 
 export const START = '2026-03-10T12:00:00Z';
@@ -21,9 +22,10 @@ export const caller =
   };
 
 /** A simulator without limits on a manual clock, holding one empty section, and closed with the test. */
-export async function setUp(t, options = {}) {
+export async function setUp(t, { slow = false, ...options } = {}) {
   const clock = new ManualClock(START);
-  const simulator = await startSimulator({ clock, limits: false, ...options });
+  const quirks = { ...(!slow && BRISK_QUIRKS), ...options.quirks };
+  const simulator = await startSimulator({ clock, limits: false, ...options, quirks });
   t.after(() => simulator.close());
   const { account } = simulator;
   const notebook = account.addNotebook('Notebook');

@@ -152,8 +152,9 @@ test('a copy needs beta, takes time, and can stall or lose content', async (t) =
     clock.advance(wait - 1);
     assert.equal((await get(operation)).json.status, 'Running');
     clock.advance(1);
-    const { resourceId, error } = (await get(operation)).json;
-    return account.page(resourceId) ?? error.code;
+    const { resourceId, resourceLocation, error } = (await get(operation)).json;
+    assert.equal(resourceId, null);
+    return account.page(resourceLocation?.split('/').at(-1)) ?? error.code;
   };
   const source = (of) => /src="([^"]+)"/.exec(account.htmlOf(of))?.[1];
   const parts = async (of) => [textOf(account.htmlOf(of)), source(of) && (await get(source(of))).text, of.ink];
@@ -191,7 +192,7 @@ test('a state file shares writes between simulators, and a damaged one is named'
   t.after(() => rm(folder, { recursive: true }));
   const stateFile = join(folder, 'new', 'account');
   const first = await setUp(t, { stateFile });
-  const second = await startSimulator({ stateFile });
+  const second = await startSimulator({ stateFile, clock: first.clock, quirks: MILD_QUIRKS });
   t.after(() => second.close());
   const call = caller(second);
 
@@ -207,4 +208,85 @@ test('a state file shares writes between simulators, and a damaged one is named'
 
   await writeFile(stateFile, 'rubbish');
   await assert.rejects(startSimulator({ stateFile }), /account cannot be read\. Delete that file/);
+});
+
+test('an edit shows 90 s late, with the section’s stamp moving before it or with it, and no page’s stamp', async (t) => {
+  const { account, section, get, content, clock, simulator } = await setUp(t, { slow: true });
+  const page = account.addPage(section, { title: 'Page', html: '<p>One</p>' });
+  const stamps = async () => [
+    (await get(`sections/${section.id}`)).json.lastModifiedDateTime.slice(14, 19),
+    (await get(`pages/${page.id}`)).json.lastModifiedDateTime.slice(14, 19),
+  ];
+  clock.advance(60_000);
+  account.editPage(page, { html: '<p>Two</p>', ink: '<ink/>' });
+  clock.advance(89_999);
+  assert.deepEqual([textOf(await content(page)), await stamps()], ['One', ['01:00', '00:00']]);
+  assert.doesNotMatch((await get(`pages/${page.id}/content?includeInkML=true`)).text, /<ink\/>|InkNode/);
+  clock.advance(1);
+  assert.equal(textOf(await content(page)), 'Two');
+
+  simulator.quirks.sectionStampMoves = 'with-content';
+  account.editPage(page, { html: '<p>Three</p>' });
+  clock.advance(89_999);
+  assert.deepEqual(await stamps(), ['01:00', '00:00']);
+  clock.advance(1);
+  assert.deepEqual([textOf(await content(page)), await stamps()], ['Three', ['04:00', '00:00']]);
+});
+
+test('a new page is listed but answers 404 for a minute, and its pictures are empty for longer', async (t) => {
+  const { call, get, section, clock, content, patch, simulator } = await setUp(t, { slow: true });
+  const body = new FormData();
+  body.set('Presentation', new Blob(['<title>New</title><img src="name:photo" />'], { type: 'text/html' }));
+  body.set('photo', new Blob(['pixels'], { type: 'image/png' }));
+  const headers = { authorization: `Bearer ${simulator.accessToken}` };
+  const url = `${simulator.graphUrl}/me/onenote/sections/${section.id}/pages`;
+  const page = await (await fetch(url, { method: 'POST', headers, body })).json();
+  clock.advance(59_999);
+  assert.equal((await get(`sections/${section.id}/pages`)).json.value[0].title, 'New');
+  assert.equal((await get(`pages/${page.id}/content`)).outcome, '404/20102');
+  assert.equal(await patch(page, append('x')), '404/20102');
+  clock.advance(1);
+  const [, source] = /src="([^"]+)"/.exec(await content(page));
+  const early = await call('GET', source);
+  assert.deepEqual([early.status, early.text], [200, '']);
+  clock.advance(15_000);
+  assert.equal((await get(source)).text, 'pixels');
+});
+
+test('replies can mislead: 409 is a throttle, 504 is applied, 503 is a running copy, and 404 keeps the page', async (t) => {
+  const { account, notebook, section, call, get, clock, patch, simulator } = await setUp(t, { slow: true });
+  const page = account.addPage(section, { title: 'Old', fixedTitle: true });
+  assert.deepEqual([await patch(page, append('a')), await patch(page, append('b'))], ['204', '409/30103']);
+  clock.advance(2000);
+  assert.equal(await patch(page, { target: 'title', action: 'replace', content: 'New' }), '500/19999');
+  assert.equal(await patch(page, append('c'.repeat(200_000))), '504/UnknownError');
+  assert.equal(textOf(account.htmlOf(page)), `a${'c'.repeat(200_000)}`);
+  assert.equal((await call('PATCH', `pages/${page.id}`, { level: 1 })).status, 400);
+
+  const { json: made } = await call('POST', `notebooks/${notebook.id}/sections`, { displayName: 'Made' });
+  assert.equal((await call('POST', `sections/${made.id}/pages`, '<title>Lost</title>')).json.title, '');
+  simulator.quirks.copyNeedsBeta = false;
+  const { headers } = await call('POST', `pages/${page.id}/copyToSection`, { id: made.id });
+  assert.equal((await get(headers.get('operation-location'))).status, 503);
+  clock.advance(1500);
+  assert.equal((await get(headers.get('operation-location'))).json.status, 'Completed');
+  assert.equal(textOf(account.htmlOf(account.pages().at(-1))), '', 'the copy lacks what Graph does not show yet');
+
+  assert.equal((await call('DELETE', `pages/${page.id}`)).outcome, '404/20102');
+  assert.ok(account.page(page.id));
+  assert.equal((await call('DELETE', `pages/${page.id}`)).outcome, '204');
+});
+
+test('only an empty div deletes an element, and what is nested under an item survives its replacement', async (t) => {
+  const { account, section, patch, content } = await setUp(t, { quirks: MILD_QUIRKS });
+  const replaced = async (html, name, replacement) => {
+    const page = account.addPage(section, { title: 'Page', html });
+    await patch(page, { target: idOf(await content(page), name), action: 'replace', content: replacement });
+    return /<div[^>]*>(.*)<\/div>/.exec(account.htmlOf(page).replace(/[\n\t]/g, ''))[1];
+  };
+  assert.equal(await replaced('<p>a</p>', 'p', '<div></div>'), '');
+  assert.equal(await replaced('<p>a</p>', 'p', '<p></p>'), '<br />');
+  assert.equal(await replaced('<ul><li>a</li><li>b</li></ul>', 'li', '<div></div>'), '<ul><li>b</li></ul>');
+  const nested = '<ul><li>a<ul><li>b</li></ul></li></ul>';
+  assert.equal(await replaced(nested, 'li', '<li>c</li>'), '<ul><li>c<ul><li>b</li></ul></li></ul>');
 });

@@ -7,6 +7,7 @@ import { sync } from '../../lib/mirror/sync/sync.ts';
 import { openNotes } from '../../lib/notes/notes.ts';
 import { Account } from '../../lib/simulator/account.ts';
 import { ManualClock, MINUTE } from '../../lib/simulator/clock.ts';
+import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 import { testRuntime } from './runtime.ts';
 
@@ -69,18 +70,21 @@ async function openInstance(env, clock, queue) {
 
 /**
  * A simulated OneNote on a manual clock, and the product pointed at it. `build(account)` fills the account, or
- * `account(clock)` makes one. Microsoft's limits only apply with `limits: true`.
+ * `account(clock)` makes one. Microsoft's limits only apply with `limits: true`. OneNote has an
+ * ordinary day, unless `slow: true` gives it its longest lags and every other default quirk.
  */
 export async function openWorld({
   build,
   account: makeAccount,
   env = {},
-  quirks,
+  quirks: chosenQuirks,
+  slow = false,
   limits = false,
   queue,
   clock = new ManualClock(),
   latencyMs,
 } = {}) {
+  const quirks = { ...(!slow && BRISK_QUIRKS), ...chosenQuirks };
   const account = makeAccount ? makeAccount(clock) : new Account(clock, quirks);
   const built = build?.(account);
   clock.advance?.(5 * MINUTE);

@@ -40,5 +40,7 @@ export function writable(section: Section): Section {
 export function findPage(context: Context, id: string): Page {
   const page = find(context, 'page', id);
   unlocked(page.section);
+  const isHidden = context.account.clock.now() < (page.hiddenUntil ?? 0);
+  if (isHidden) throw new GraphError(404, 20102, 'There is no such page.');
   return page;
 }

@@ -2,7 +2,7 @@ import { stamp } from '../clock.ts';
 import { pageHtml } from '../html/output.ts';
 import { GraphError, json, type Reply } from '../http.ts';
 import { guid } from '../ids.ts';
-import { type Page, type Section, sectionsUnder } from '../model.ts';
+import { type Page, type Section, sectionsUnder, servedVersion } from '../model.ts';
 import { type Context, find, findPage, type Routes, unlocked } from './context.ts';
 import { links } from './entities.ts';
 import { describe, list } from './listing.ts';
@@ -33,7 +33,8 @@ function recentNotebooks({ account, root }: Context): Reply {
 }
 
 function inkPart(page: Page, { account }: Context): string | undefined {
-  if (page.ink) return page.ink;
+  const { ink } = servedVersion(page, account.clock.now());
+  if (ink) return ink;
   const wanted = account.quirks.typedPageReply;
   const form = wanted === 'varies' ? TYPED_PAGE_REPLIES[Number.parseInt(page.id.slice(2, 6), 16) % 3] : wanted;
   return form === 'html' ? undefined : form === 'blank-part' ? '' : EMPTY_INK;
@@ -43,7 +44,7 @@ function content(context: Context, id: string): Reply {
   const { account, request } = context;
   const page = findPage(context, id);
   const options = optionsOf(request.url.searchParams);
-  const version = page.lagging?.find(({ until }) => until > account.clock.now()) ?? page;
+  const version = servedVersion(page, account.clock.now());
   const html = pageHtml(page, version, account.resourceOrigin ?? account.origin, options.get('includeids') === 'true');
   const ink = options.get('includeinkml') === 'true' ? inkPart(page, context) : undefined;
   if (ink === undefined) return { status: 200, headers: { 'content-type': 'text/html' }, body: html };
@@ -60,7 +61,8 @@ function content(context: Context, id: string): Reply {
 function resource({ account }: Context, id: string): Reply {
   const found = account.state.resources.get(id);
   if (!found) throw new GraphError(404, 20102, 'There is no such resource.');
-  return { status: 200, headers: { 'content-type': found.type }, body: found.bytes };
+  const isReady = account.clock.now() >= (found.emptyUntil ?? 0);
+  return { status: 200, headers: { 'content-type': found.type }, body: isReady ? found.bytes : '' };
 }
 
 const containerRoutes = (type: 'notebook' | 'sectionGroup'): Routes => ({
@@ -105,5 +107,5 @@ export const READS: Routes = {
   'GET pages/*/content': content,
   'GET resources/*/$value': resource,
   'GET resources/*/content': resource,
-  'GET operations/*': (context, id) => json(200, context.copies.describe(id, context.root)),
+  'GET operations/*': (context, id) => json(200, context.copies.poll(id, context.root)),
 };

@@ -29,6 +29,7 @@ export class GraphService {
     this.#stateFile?.reload();
     try {
       this.#copies.finishDue();
+      this.#account.moveDueStamps();
       const [, version = '', owner = '', rest = ''] = PATH.exec(path) ?? [];
       const location = this.#locationOf(owner);
       this.#authorize(request, location);

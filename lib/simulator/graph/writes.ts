@@ -3,26 +3,25 @@ import { Importer } from '../html/input.ts';
 import { withIds } from '../html/output.ts';
 import { commandsSchema, patched } from '../html/patch.ts';
 import { GraphError, json, type Reply } from '../http.ts';
-import { bodyOf, type Item, notebookOf } from '../model.ts';
+import { type Item, notebookOf } from '../model.ts';
 import { type Context, find, findPage, type Routes, writable } from './context.ts';
 import { describe } from './listing.ts';
+import { textOf, uploadOf } from './upload.ts';
 
+const JSON_TYPE = /^application\/json/i;
+const HTML_TYPE = /^(text\/html|application\/xhtml\+xml)/i;
 const NOTEBOOK_NAMES = { length: 128, forbidden: /[?*\\/:<>|'"]/, code: 20115 };
 const OTHER_NAMES = { length: 50, forbidden: /[?*\\/:<>|'"&#%~]/, code: 20153 };
 
-function textOf({ request }: Context, type: RegExp): string {
-  if (!type.test(String(request.headers['content-type']))) throw new GraphError(415, 20131, 'Wrong Content-Type.');
-  return request.body.toString();
-}
-
-function jsonOf<T>(context: Context, schema: z.ZodType<T>, code = 20126): T {
-  const text = textOf(context, /^application\/json/i);
+function parsed<T>(text: string, schema: z.ZodType<T>, code: number): T {
   try {
     return schema.parse(JSON.parse(text));
   } catch {
     throw new GraphError(400, code, 'The body is not the JSON that this request takes.');
   }
 }
+
+const jsonOf = <T>({ request }: Context, schema: z.ZodType<T>): T => parsed(textOf(request, JSON_TYPE), schema, 20126);
 
 function newName(context: Context, siblings: { name: string }[], rules = OTHER_NAMES): string {
   const name = jsonOf(context, z.object({ displayName: z.string() })).displayName;
@@ -39,27 +38,47 @@ function newName(context: Context, siblings: { name: string }[], rules = OTHER_N
 const created = (context: Context, item: Item) => json(201, describe(context, item));
 
 function createPage(context: Context, sectionId: string): Reply {
-  const { account } = context;
+  const { account, request } = context;
   const section = writable(find(context, 'section', sectionId));
-  const html = textOf(context, /^(text\/html|application\/xhtml\+xml)/i);
-  if (!html) throw new GraphError(400, 20132, 'The request has no content.');
-  const { title, body } = new Importer(account, 'create').page(html);
-  const page = account.addPage(section, { title });
-  return created(context, Object.assign(page, { body, untitledUntil: page.created + account.quirks.titleLagMs }));
+  const { text, files } = uploadOf(request, 'Presentation', HTML_TYPE);
+  if (!text) throw new GraphError(400, 20132, 'The request has no content.');
+  const { title, body } = new Importer(account, 'create', files).page(text);
+  const losesTitle = account.clock.now() < (section.losesTitlesUntil ?? 0);
+  const page = account.addPage(section, { title: losesTitle ? '' : title });
+  page.body = body;
+  page.untitledUntil = page.created + account.quirks.titleLagMs;
+  page.hiddenUntil = page.created + account.quirks.newPageHiddenMs;
+  return created(context, page);
 }
 
 function patchPage(context: Context, id: string): Reply {
-  const { account } = context;
+  const { account, request } = context;
+  const { quirks } = account;
+  const now = account.clock.now();
   const page = findPage(context, id);
   writable(page.section);
-  const { title, body } = patched(account, page, jsonOf(context, commandsSchema, 20109));
-  const now = account.clock.now();
-  const { contentLagMs, patchMovesPageStamp, untouchedIdsSurvive } = account.quirks;
-  const previous = { title: page.title, body: bodyOf(page), revision: page.revision, until: now + contentLagMs };
-  const lagging = [...(page.lagging ?? []), previous].filter(({ until }) => until > now);
-  const kept = body ?? (untouchedIdsSurvive ? withIds(page) : page.body);
-  account.editPage(page, { title, html: body === undefined ? undefined : '' }, { silent: !patchMovesPageStamp });
-  Object.assign(page, { body: kept, lagging });
+  if (page.patchedAt !== undefined && Math.abs(now - page.patchedAt) < quirks.writeSpacingMs) {
+    throw new GraphError(409, 30103, 'The user account has experienced too many simultaneous requests.');
+  }
+  const { text, files } = uploadOf(request, 'Commands', JSON_TYPE);
+  const { title, body } = patched(account, page, parsed(text, commandsSchema, 20109), files);
+  const kept = body ?? (quirks.untouchedIdsSurvive ? withIds(page) : page.body);
+  const edit = { title, html: body === undefined ? undefined : '' };
+  account.editPage(page, edit, { silent: !quirks.patchMovesPageStamp, lagMs: quirks.contentLagMs });
+  page.body = kept;
+  page.patchedAt = now;
+  if (request.body.length > quirks.slowPatchBytes) throw new GraphError(504, 'UnknownError', 'Gateway timeout.');
+  return { status: 204 };
+}
+
+function deletePage(context: Context, id: string): Reply {
+  const { account } = context;
+  const page = findPage(context, id);
+  if (account.quirks.firstDeleteFails && !page.survivedDelete) {
+    page.survivedDelete = true;
+    throw new GraphError(404, 20102, 'There is no such page.');
+  }
+  account.deletePage(page);
   return { status: 204 };
 }
 
@@ -89,7 +108,9 @@ function copyPage(context: Context, id: string): Reply {
 const containerRoutes = (type: 'notebook' | 'sectionGroup'): Routes => ({
   [`POST ${type}s/*/sections`]: (context, id) => {
     const parent = find(context, type, id);
-    return created(context, context.account.addSection(parent, newName(context, parent.sections)));
+    const section = context.account.addSection(parent, newName(context, parent.sections));
+    section.losesTitlesUntil = section.created + context.account.quirks.newSectionLosesTitlesMs;
+    return created(context, section);
   },
   [`POST ${type}s/*/sectionGroups`]: (context, id) => {
     const parent = find(context, type, id);
@@ -108,8 +129,8 @@ export const WRITES: Routes = {
   'POST sections/*/pages': createPage,
   'PATCH pages/*/content': patchPage,
   'POST pages/*/copyToSection': copyPage,
-  'DELETE pages/*': (context, id) => {
-    context.account.deletePage(findPage(context, id));
-    return { status: 204 };
+  'PATCH pages/*': () => {
+    throw new GraphError(400, 20128, 'A page has no property that can be set, not even order or level.');
   },
+  'DELETE pages/*': deletePage,
 };

@@ -1,6 +1,7 @@
 import { type ChildNode, type Element, isTag } from 'domhandler';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Account } from '../account.ts';
+import type { Resource } from '../model.ts';
 import { attributes, css, inherit, inlineHtml, isBlank, pick, type Style, styleOf, tagsOf } from './inline.ts';
 import { mediaHtml } from './media.ts';
 import { defaultOutline, NEXT_BLOCK, outline } from './output.ts';
@@ -35,9 +36,11 @@ function runs(nodes: ChildNode[], belongs: (node: ChildNode, run?: ChildNode[]) 
 export class Importer {
   readonly #account: Account;
   readonly #downloads: boolean;
+  readonly #files: Map<string, Resource>;
 
   /** OneNote downloads a web picture for a new page, but not for an update. */
-  constructor(account: Account, purpose: 'create' | 'update') {
+  constructor(account: Account, purpose: 'create' | 'update', files = new Map<string, Resource>()) {
+    this.#files = files;
     this.#account = account;
     this.#downloads = purpose === 'create';
   }
@@ -159,6 +162,6 @@ export class Importer {
 
   #media(element: Element, style?: string): string {
     const common = attributes({ 'data-tag': tagsOf(element), ...dataId(element), style });
-    return mediaHtml(element, this.#account, { downloads: this.#downloads, common });
+    return mediaHtml(element, this.#account, { downloads: this.#downloads, files: this.#files, common });
   }
 }

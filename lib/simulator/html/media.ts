@@ -1,21 +1,39 @@
 import type { Element } from 'domhandler';
 import type { Account } from '../account.ts';
+import type { Resource } from '../model.ts';
 import { attributes } from './inline.ts';
 import { STORED_RESOURCE } from './output.ts';
 
 // Stands for a picture that OneNote would have downloaded: the simulator fetches nothing.
 const GREY_PIXEL = 'data:image/gif;base64,R0lGODlhAQABAIAAAMzMzAAAACwAAAAAAQABAAACAkQBADs=';
 
-function resourceAt(account: Account, source = ''): { url: string; type: string } | undefined {
+interface MediaOptions {
+  /** Whether a picture on the web is downloaded. */
+  downloads: boolean;
+  /** The request's other parts, which `name:` addresses refer to. */
+  files: Map<string, Resource>;
+  /** Attributes that the element keeps. */
+  common: string;
+}
+
+function uploadedFile(source: string, files: Map<string, Resource>): Resource | undefined {
+  if (source.startsWith('name:')) return files.get(source.slice('name:'.length));
   const [, type, data] = /^data:([^;,]+);base64,(.*)$/s.exec(source) ?? [];
-  const url = account.stored(type && data ? account.addResource(Buffer.from(data, 'base64'), type) : source);
+  return type && data ? { bytes: Buffer.from(data, 'base64'), type } : undefined;
+}
+
+function resourceAt(account: Account, source: string, { files }: MediaOptions) {
+  const file = uploadedFile(source, files);
+  if (file?.bytes.length === 0) return undefined;
+  const lagMs = account.quirks.resourceLagMs;
+  const url = account.stored(file ? account.addResource(file.bytes, file.type, { lagMs }) : source);
   const [match] = url.matchAll(STORED_RESOURCE);
   const resource = account.state.resources.get(match?.[1] ?? '');
   return resource && { url, type: resource.type };
 }
 
 /** A submitted img, object or iframe as OneNote returns it, self-closed; nothing if its bytes cannot be had. */
-export function mediaHtml(element: Element, account: Account, options: { downloads: boolean; common: string }): string {
+export function mediaHtml(element: Element, account: Account, options: MediaOptions): string {
   const { name, attribs } = element;
   const size = { width: attribs.width, height: attribs.height };
   const write = (values: Record<string, string | undefined>) => `<${name}${attributes(values)}${options.common} />`;
@@ -23,9 +41,12 @@ export function mediaHtml(element: Element, account: Account, options: { downloa
     const source = attribs['data-original-src'];
     return source ? write({ ...size, 'data-original-src': source, src: source }) : '';
   }
-  const downloaded = name === 'img' && options.downloads && /^https?:/.test(attribs.src ?? '');
-  const resource =
-    resourceAt(account, attribs.src ?? attribs.data) ?? (downloaded ? resourceAt(account, GREY_PIXEL) : undefined);
+  const source = attribs.src ?? attribs.data ?? '';
+  let resource = resourceAt(account, source, options);
+  if (!resource && name === 'img' && options.downloads && /^https?:/.test(source)) {
+    account.downloads.push(source);
+    resource = resourceAt(account, GREY_PIXEL, options);
+  }
   if (!resource) return '';
   const { url, type } = resource;
   return name === 'object'

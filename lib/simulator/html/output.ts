@@ -58,7 +58,7 @@ export function pageHtml(page: Page, version: PageVersion, origin: string, inclu
 \t\t<meta name="created" content="${new Date(page.created).toISOString().slice(0, 16)}:00.0000000" />
 \t</head>
 \t<body data-absolute-enabled="true" style="font-family:Calibri;font-size:11pt">
-\t\t${body.replaceAll(STORED_RESOURCES, root)}${page.ink ? '\n\t\t<!-- InkNode is not supported -->' : ''}
+\t\t${body.replaceAll(STORED_RESOURCES, root)}${version.ink ? '\n\t\t<!-- InkNode is not supported -->' : ''}
 \t</body>
 </html>
 `;

@@ -3,7 +3,7 @@ import { DomUtils } from 'htmlparser2';
 import { z } from 'zod';
 import type { Account } from '../account.ts';
 import { GraphError } from '../http.ts';
-import type { Page } from '../model.ts';
+import type { Page, Resource } from '../model.ts';
 import { Importer, parseHtml } from './input.ts';
 import { defaultOutline, NEXT_BLOCK, withIds, withoutIds } from './output.ts';
 
@@ -32,8 +32,24 @@ function checkAllowed(element: Element, command: Command): void {
   }
 }
 
+const sourceOf = (body: string, element: Element) => body.slice(element.startIndex ?? 0, (element.endIndex ?? 0) + 1);
+
+/** What stands in an element's place after a replace. Only `<div></div>` leaves nothing at all. */
+function replacement(body: string, element: Element, content: string, command: Command, account: Account): string {
+  const isItem = element.name === 'li';
+  const nestedLists = element.children.filter(isTag).filter(({ name }) => name === 'ul' || name === 'ol');
+  const survivors = isItem && account.quirks.nestedItemsSurvive ? nestedLists : [];
+  if (survivors.length > 0) {
+    const nested = survivors.map((list) => sourceOf(body, list)).join('');
+    const items = content || '<li></li>';
+    return `${items.slice(0, -'</li>'.length)}${nested}</li>`;
+  }
+  if (content || /^\s*<div>\s*<\/div>\s*$/.test(command.content)) return content;
+  return isItem ? '<li><br /></li>' : '<br />';
+}
+
 /** Splices the text rather than rewriting the tree, so that everything else stays byte for byte. */
-function applyToBody(body: string, command: Command, importer: Importer): string {
+function applyToBody(body: string, command: Command, importer: Importer, account: Account): string {
   const { target, action, position } = command;
   const isTarget = (element: Element) =>
     target === 'body'
@@ -55,7 +71,9 @@ function applyToBody(body: string, command: Command, importer: Importer): string
   const inList = adds ? element.name !== 'div' : element.name === 'li';
   const content = inList ? importer.items(nodes) : importer.blocks(nodes);
   const [start, end] = [element.startIndex ?? 0, (element.endIndex ?? 0) + 1];
-  if (action === 'replace') return body.slice(0, start) + content + body.slice(end);
+  if (action === 'replace') {
+    return body.slice(0, start) + replacement(body, element, content, command, account) + body.slice(end);
+  }
   const first = action === 'prepend' || position === 'before';
   const inside = first ? body.indexOf('>', start) + 1 : body.lastIndexOf('</', end - 1);
   const at = adds ? inside : first ? start : end;
@@ -63,18 +81,24 @@ function applyToBody(body: string, command: Command, importer: Importer): string
 }
 
 /** What a page becomes under a PATCH. It throws before anything changes, so a PATCH is all or nothing. */
-export function patched(account: Account, page: Page, commands: Command[]): { title: string; body?: string } {
+export function patched(
+  account: Account,
+  page: Page,
+  commands: Command[],
+  files: Map<string, Resource>,
+): { title: string; body?: string } {
   if (commands.length === 0) throw new GraphError(400, 20125, 'The PATCH has no actions.');
-  const importer = new Importer(account, 'update');
+  const importer = new Importer(account, 'update', files);
   let title = page.title;
   let body: string | undefined;
   for (const command of commands) {
     const { target, action, position = 'after' } = command;
     if (!/^(replace|append|prepend|insert)$/.test(action)) throw new GraphError(400, 20122, 'Unknown action.');
     if (!/^(before|after)$/.test(position)) throw new GraphError(400, 20121, 'Unknown position.');
-    if (target !== 'title') body = applyToBody(body ?? withIds(page), command, importer);
-    else if (action === 'replace') title = command.content;
-    else throw refusal(20141, command);
+    if (target !== 'title') body = applyToBody(body ?? withIds(page), command, importer, account);
+    else if (action !== 'replace') throw refusal(20141, command);
+    else if (page.fixedTitle) throw new GraphError(500, 19999, 'Something failed.');
+    else title = command.content;
   }
   return { title, body: body && !account.quirks.untouchedIdsSurvive ? withoutIds(body) : body };
 }
