@@ -6,13 +6,16 @@ import { BATCH, listAll, listByStamp, SKIP_IGNORED } from './paging.ts';
 import { type Dialect, NODE, TREE_NAMING_NESTED } from './queries.ts';
 import * as replies from './replies.ts';
 import type { Session } from './session.ts';
-import type { Endpoints } from './types.ts';
+import { EMPTY_FILE, type Endpoints, type Operation } from './types.ts';
 import { locationRoot, resourceUrl, segment } from './urls.ts';
 
 /** Without `$expand` the tree costs two requests a notebook, which only a small account can afford. */
 const MAX_NOTEBOOKS_WALKED = 10;
 
-const jsonBody = (value: unknown) => ({ type: 'application/json', text: JSON.stringify(value) });
+const NO_BYTES =
+  'OneNote sent no bytes for this picture or file. If it was added in the last two minutes it is not ready yet: try again shortly. Otherwise the file is empty.';
+
+const jsonBody = (value: unknown) => ({ type: 'application/json', data: JSON.stringify(value) });
 
 function destination(location: string): object {
   const [kind, id = ''] = location.split('/');
@@ -126,18 +129,18 @@ export function endpointsAt(session: Session, baseUrl: string, location: string,
     content: async (id) =>
       session.send({ url: `${root}${pagePath(id)}/content?includeIDs=true&includeInkML=true`, read: readContent }),
 
-    resource: async (url, { maxBytes }) =>
-      session.send({
-        url: resourceUrl(url, root),
-        maxBytes,
-        read: ({ body, headers }) => ({ bytes: body, type: headers['content-type'] ?? 'application/octet-stream' }),
-      }),
+    async resource(url, { maxBytes }) {
+      const { body, headers } = await session.send({ url: resourceUrl(url, root), maxBytes, read: (reply) => reply });
+      // A file that was just written has no bytes until it is ready.
+      if (body.length === 0) throw new Failure('unavailable', NO_BYTES, { code: EMPTY_FILE });
+      return { bytes: body, type: headers['content-type'] ?? 'application/octet-stream' };
+    },
 
     createPage: async (sectionId, text) =>
       session.send({
         method: 'POST',
         url: `${root}/sections/${segment(sectionId)}/pages`,
-        body: { type: 'text/html; charset=utf-8', text },
+        body: { type: 'text/html; charset=utf-8', data: text },
         read: replies.json(replies.page),
       }),
 
@@ -161,7 +164,13 @@ export function endpointsAt(session: Session, baseUrl: string, location: string,
       });
     },
 
-    operation: (url) => session.send({ url, read: replies.json(replies.operation) }),
+    // A poll answers 503 while the copy is running.
+    operation: (url) =>
+      session.send<Operation>({
+        url,
+        expectedStatus: 503,
+        read: (reply) => (reply.status === 503 ? { status: 'running' } : replies.json(replies.operation)(reply)),
+      }),
 
     deletePage: async (id) => session.send({ method: 'DELETE', url: root + pagePath(id), read() {} }),
 

@@ -12,7 +12,7 @@ export type Fault = 'unreachable' | 'cut-off' | 'silent' | 'overdue' | 'too-larg
 interface Exchange {
   method: string;
   headers: OutgoingHttpHeaders;
-  body: string | undefined;
+  body: string | Buffer | undefined;
   maxBytes: number;
   /** The longest gap between bytes, before and during the reply. */
   silenceMs: number;

@@ -20,6 +20,8 @@ export interface Rule {
   message: string;
   /** The pause before each further try, in ms. */
   retries?: number[];
+  /** Set for a throttle that holds up only this request, for so long. Any other pauses every process. */
+  pauseMs?: number;
   /** Set where a write may have been applied all the same. Such a write is never sent again. */
   uncertain?: true;
 }
@@ -29,6 +31,7 @@ const LATER = 'Try again in a few minutes.';
 // biome-ignore format: a table
 const RULES: Rule[] = [
   { codes: ['20166', '10007', '10003'], statuses: [429], kind: 'throttled', message: 'Throttled.', retries: [0, 0, 0] },
+  { codes: ['30103'], kind: 'throttled', message: 'OneNote is still busy with an earlier write, and nothing was written. Try again in a few seconds.', retries: [2000, 4000], pauseMs: 2000 },
   { codes: ['10004', '20185'], kind: 'locked', message: 'This section is locked with a password, and Microsoft lets no app into a password-protected section. Remove the password in OneNote, or use another section.' },
   { codes: ['10008', '10013'], kind: 'forbidden', message: 'A OneDrive or SharePoint library holds more than 5,000 OneNote items, so Microsoft refuses to query it. Waiting does not help: move or delete notebooks until it holds fewer.' },
   { codes: ['20008', '20014', '20015', '20016'], statuses: [413], kind: 'too-large', message: 'The content is too large for OneNote, which takes 4 MB in one request. Send it in smaller parts.' },

@@ -47,6 +47,7 @@ export function failureOf(
     const message = `OneNote did not confirm the change (${detail}), so it may have been saved. Look before sending it again.`;
     return new Failure('outcome-unknown', message, { code });
   }
+  if (rule.pauseMs) return new Failure(rule.kind, rule.message, { code, retryAt: retryAt ?? now + rule.pauseMs });
   if (rule.kind === 'throttled') return throttled({ reason: 'throttle', retryAt: retryAt ?? now }, now);
   const limit = `the limit is ${Number((request.maxBytes / 2 ** 20).toFixed(1))} MB`;
   const advice = rule.message.replace('{bootstrap}', bootstrapCommand(settings));

@@ -74,15 +74,22 @@ export const pageWithParent = rawPage
   .extend({ parentSection: parent })
   .transform((raw) => ({ ...pageInfo(raw), sectionId: raw.parentSection?.id }));
 
+function pageIdIn(url: string | undefined): string | undefined {
+  const written = /\/pages\/([^/?#]+)/.exec(url ?? '')?.[1];
+  return written && decodeURIComponent(written);
+}
+
 export const operation = z
   .object({
     status: z.string().toLowerCase(),
     resourceId: text,
+    resourceLocation: text,
     error: maybe(z.object({ code: maybe(z.coerce.string()) })),
   })
-  .transform(({ status, resourceId, error }): Operation => {
+  .transform(({ status, resourceId, resourceLocation, error }): Operation => {
     if (status === 'failed') return { status, code: error?.code };
-    return status === 'completed' && resourceId ? { status, pageId: resourceId } : { status: 'running' };
+    if (status !== 'completed') return { status: 'running' };
+    return { status, pageId: resourceId || pageIdIn(resourceLocation) };
   });
 
 const decoder = new TextDecoder();

@@ -17,13 +17,17 @@ const LONGEST_REQUEST_MS = 5 * MINUTE;
 /** Abandoning a write leaves its outcome unknown, so it may run this far past the deadline. */
 const WRITE_GRACE_MS = 3 * SECOND;
 const LONGEST_RETRY_PAUSE_MS = 5 * SECOND;
+/** Getting a token and a place in the ledger takes less than this, unless there is a wait. */
+const PROMPT_MS = SECOND;
 
 interface Call<T> {
   url: string;
   /** Left out for a read. */
   method?: 'POST' | 'PATCH' | 'DELETE';
-  body?: { type: string; text: string };
+  body?: { type: string; data: string | Buffer };
   maxBytes?: number;
+  /** An error status that is an answer for this request, and so goes to `read`. */
+  expectedStatus?: number;
   /** Throws where the reply is not whole, which counts as a cut-off. */
   read(reply: Reply): T;
 }
@@ -35,6 +39,18 @@ interface Connection {
   tokens: Tokens;
   skewMs: number;
 }
+
+/**
+ * A PATCH or DELETE rests on a look at the page, and Graph has no conditional write. After a wait the user may have
+ * changed the page, so these are handed back to the caller, to look again.
+ */
+const canOverwrite = ({ method }: Call<unknown>): boolean => method === 'PATCH' || method === 'DELETE';
+
+const heldUp = (now: number): Failure =>
+  new Failure('throttled', 'Nothing was written: the write had to wait for its turn at OneNote. Try again.', {
+    code: 'held-up',
+    retryAt: now,
+  });
 
 function reading<T>(call: Call<T>, reply: Reply): { value: T } | Problem {
   try {
@@ -79,12 +95,17 @@ export class Session {
     const request = { isWrite: call.method !== undefined, maxBytes: call.maxBytes ?? MAX_DOWNLOAD_BYTES };
     let url = onGraph(settings, call.url);
     if (!url) throw new Failure('forbidden', 'That address is not on Microsoft Graph, so it was not fetched.');
-    if (Buffer.byteLength(call.body?.text ?? '') > MAX_REQUEST_BYTES) {
+    if (Buffer.byteLength(call.body?.data ?? '') > MAX_REQUEST_BYTES) {
       throw new Failure('too-large', ruleFor({ status: 413 }).message);
     }
 
     for (let retries = 0, redirects = 0, started = clock.now(); ; ) {
       const token = await this.#admit(started);
+      if (canOverwrite(call) && clock.now() - started >= PROMPT_MS) {
+        this.requests--;
+        this.#lane.finish(undefined);
+        throw heldUp(clock.now());
+      }
       const outcome: { value: T } | Problem = await this.#try(url, { ...call, ...request }, token);
       if ('value' in outcome) {
         tokens.accept(token);
@@ -97,8 +118,10 @@ export class Session {
         continue;
       }
       const pause = this.#pauseBeforeRetry(outcome, request.isWrite, retries++);
-      const hopeless = ruleFor(outcome).kind === 'signed-out' && !tokens.reject(token);
-      if (hopeless || pause === undefined) throw failureOf(outcome, request, runtime);
+      const { kind } = ruleFor(outcome);
+      const hopeless = kind === 'signed-out' && !tokens.reject(token);
+      const needsFreshLook = kind === 'throttled' && canOverwrite(call);
+      if (hopeless || needsFreshLook || pause === undefined) throw failureOf(outcome, request, runtime);
       if (pause > 0) await clock.sleep(pause);
     }
   }
@@ -151,7 +174,7 @@ export class Session {
       const reply = await exchange(url, {
         method: method ?? 'GET',
         headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': body.type }) },
-        body: body?.text,
+        body: body?.data,
         maxBytes,
         silenceMs: settings.GRAPH_TIMEOUT_SECONDS * SECOND,
         totalMs: Math.max(1, Math.min(timeLeft, LONGEST_REQUEST_MS)),
@@ -160,10 +183,11 @@ export class Session {
       if (typeof reply !== 'string') {
         gotThrough = true;
         this.#connection.skewMs = skewOf(reply, sentAt, clock.now());
-        if (reply.status < 300) return reading(call, reply);
+        if (reply.status < 300 || reply.status === call.expectedStatus) return reading(call, reply);
       }
       const problem = problemWith(reply, clock.now());
-      if (ruleFor(problem).kind !== 'throttled') return problem;
+      const rule = ruleFor(problem);
+      if (rule.kind !== 'throttled' || rule.pauseMs) return problem;
       gotThrough = false;
       // Before the slot is freed, or the next request would run into the same throttle.
       return { ...problem, retryAt: await ledger.pause(problem.retryAt) };

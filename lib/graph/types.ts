@@ -3,8 +3,8 @@ import type { SignInHealth } from '../msal/tokens.ts';
 import type { PatchCommand } from '../page/model/patch.ts';
 import type { Container, NotebookNode, PageInfo, Reader, SectionNode, Source } from '../page/model/source.ts';
 
-export type Operation =
-  { status: 'running' } | { status: 'failed'; code?: string } | { status: 'completed'; pageId: string };
+/** The code of the `unavailable` failure for a download that has no bytes. */
+export const EMPTY_FILE = 'empty-file';
 
 /** Graph gives these no id. */
 export interface RecentNotebook {
@@ -12,7 +12,13 @@ export interface RecentNotebook {
   webUrl?: string;
 }
 
-/** Every error is a `Failure`. A write that may have been applied fails with `outcome-unknown` and is not re-sent. */
+export type Operation =
+  { status: 'running' } | { status: 'failed'; code?: string } | { status: 'completed'; pageId: string | undefined };
+
+/**
+ * Every error is a `Failure`. A write that may have been applied fails with `outcome-unknown` and is not re-sent.
+ * A PATCH or DELETE that would have to wait fails with `throttled`, so that its caller can look at the page again.
+ */
 export interface Endpoints extends Reader {
   /** The notebooks that the user opened lately, those of other owners included. One request; ask it of `me`. */
   recentNotebooks(): Promise<RecentNotebook[]>;

@@ -62,11 +62,41 @@ test('a write that may have been applied is never sent again', async (t) => {
   }
 });
 
-test('a write that was turned away is sent again', async (t) => {
-  const { tool, simulator, page, account } = await rig(t);
-  simulator.inject({ status: 429 });
-  await tool((me) => me.patchPage(page.id, append));
-  assert.equal(account.htmlOf(page).match(/Added/g).length, 1);
+test('a POST that was turned away is sent again', async (t) => {
+  const { tool, simulator, section } = await rig(t);
+  for (const fault of [{ status: 429 }, { status: 409, code: 30103 }]) {
+    const before = section.pages.length;
+    simulator.inject(fault);
+    await tool((me) => me.createPage(section.id, documentOf('New')));
+    assert.equal(section.pages.length, before + 1);
+  }
+});
+
+test('a PATCH or DELETE is handed back, not sent, after a throttle of its own or of another request', async (t) => {
+  const { tool, simulator, page, graph, clock } = await rig(t);
+  for (const write of [(me) => me.patchPage(page.id, append), (me) => me.deletePage(page.id)]) {
+    clock.advance(HOUR);
+    const before = simulator.requests.length;
+    simulator.inject({ status: 409, code: 30103 });
+    await assert.rejects(tool(write), { kind: 'throttled', retryAt: clock.now() + 2 * SECOND });
+    assert.equal((await graph.quota()).throttledUntil, undefined, '30103 pauses nobody else');
+    simulator.inject({ status: 429, headers: { 'retry-after': '3' } });
+    await assert.rejects(tool(write), { kind: 'throttled', code: 'throttle' });
+    await assert.rejects(tool(write), { kind: 'throttled', code: 'held-up' });
+    assert.equal(simulator.requests.length - before, 2);
+  }
+});
+
+test('a download with no bytes is not the file, and a 503 on a poll is a copy still running', async (t) => {
+  const { tool, account, page, section, clock } = await rig(t, { quirks: { runningCopyPollFails: true } });
+  const url = account.addResource(Buffer.from('pixels'), 'image/png', { lagMs: SECOND });
+  const download = () => tool((me) => me.resource(url, { maxBytes: 100 }));
+  await assert.rejects(download(), { kind: 'unavailable', code: 'empty-file' });
+  const operation = await tool((me) => me.startCopy(page.id, section.id, 'me'));
+  assert.deepEqual(await tool((me) => me.operation(operation)), { status: 'running' });
+  clock.advance(2 * SECOND);
+  assert.equal((await tool((me) => me.operation(operation))).pageId, section.pages[1].id);
+  assert.equal(String((await download()).bytes), 'pixels');
 });
 
 test('a write that never reached Graph is known not to have been applied', async (t) => {
