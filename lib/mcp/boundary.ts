@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Notes } from '../notes/notes.ts';
 import { SECOND, timestamp } from '../platform/clock.ts';
 import { withDeadline } from '../platform/deadline.ts';

@@ -11,9 +11,10 @@ import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Tool } from '../tools/catalogue.ts';
 import { offered } from './boundary.ts';
-import { exchange, malformedJson, takeRequests } from './exchange.ts';
 import { challenge, checkBearer, checkOrigin, checkRate, METADATA_PATH } from './guards.ts';
 import { chargeQuota, rateLimiter } from './limits.ts';
+import { malformedJson, takeRequests } from './messages.ts';
+import { sendReplies } from './replies.ts';
 import { createMcpServer } from './server.ts';
 
 const MAX_BODY_BYTES = 4 * 2 ** 20;
@@ -55,13 +56,13 @@ function endpoint(runtime: Runtime, notes: Notes, limiter: ReturnType<typeof rat
       return challenge(settings, res, 'scope');
     }
 
-    const server = createMcpServer(runtime, notes, {
-      subject,
-      traceId,
-      admit: (tool) => admit(runtime, subject, standing, tool),
-    });
-    const replies = await exchange(server, requests);
-    res.json(Array.isArray(req.body) ? replies : replies[0]);
+    const newServer = () =>
+      createMcpServer(runtime, notes, {
+        subject,
+        traceId,
+        admit: (tool) => admit(runtime, subject, standing, tool),
+      });
+    await sendReplies(req, res, requests, newServer);
   };
 }
 

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Failure, isFailure } from '../platform/errors.ts';
 import { fromCursor, toCursor } from './cursor.ts';
 

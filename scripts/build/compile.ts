@@ -25,6 +25,10 @@ const slimming: Plugin = {
     onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
       contents: "export { default as en } from './en.js';",
     }));
+    // The MCP SDK imports Ajv, 150 KB, as its default validator. lib/mcp/server.ts passes another.
+    onLoad({ filter: /@modelcontextprotocol[\\/]server[\\/]dist[\\/]shimsNode\.mjs$/ }, () => ({
+      contents: 'export const { process } = globalThis; export class DefaultJsonSchemaValidator {}',
+    }));
     // Bundled whole, our manifest would redeploy the functions for every change of a development tool.
     const contents = JSON.stringify(manifest, ['name', 'version', 'description']);
     onLoad({ filter: /package\.json$/ }, ({ path }) =>

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { message } from '../mcp/support.ts';
+import { message, modernMessage } from '../mcp/support.ts';
 import { eventually, ownOneNote, terminal } from '../support/cli.ts';
 
 const QUIET = { MIRROR_SYNC_INTERVAL_MINUTES: '0' };
@@ -69,4 +69,27 @@ test('a message past the limit ends it with a reason', async (t) => {
   child.stdin.on('error', () => {}).write('x'.repeat(11 * 2 ** 20));
   const { status, stderr } = await ended;
   assert.deepEqual([status, stderr], [1, 'onenote-mcp: A message on stdin passed 10 MB.\n']);
+});
+
+test('serves each request in its own era, in whatever order a client mixes them', async (t) => {
+  const { env } = await ownOneNote(t);
+  const { child, ended } = terminal(t, { ...env, ...QUIET }).start(['stdio']);
+  const requests = [
+    modernMessage('server/discover', {}, 0),
+    modernMessage('subscriptions/listen', { notifications: { toolsListChanged: true } }, 1),
+    message('initialize', hello, 2),
+    modernMessage('initialize', hello, 3),
+    message('tools/call', { name: 'list_notebooks' }, 4),
+    modernMessage('tools/call', { name: 'list_notebooks' }, 5),
+  ];
+  child.stdin.end(requests.map((request) => JSON.stringify(request)).join('\n'));
+  const answers = replies((await ended).stdout);
+  const [discovered, listened, initialized, enveloped, legacy, modern] = requests.map(
+    (request) => answers.find(({ id }) => id === request.id).result,
+  );
+  assert.deepEqual(discovered.supportedVersions, ['2026-07-28']);
+  assert.match(discovered.instructions, /OneNote/);
+  assert.deepEqual([initialized.protocolVersion, enveloped.protocolVersion], ['2025-06-18', '2025-06-18']);
+  assert.deepEqual([listened.resultType, legacy.resultType, modern.resultType], ['complete', undefined, 'complete']);
+  for (const { content } of [legacy, modern]) assert.match(content[0].text, /"Boat"/);
 });

@@ -8,7 +8,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { smallAccount } from '../mcp/support.ts';
 import { deploy } from '../oauth/deployment.ts';
-import { CLAUDE, listen, PASSPHRASE } from '../oauth/support.ts';
+import { CLAUDE, listen, PASSPHRASE, provider } from '../oauth/support.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
 
 const executablePath = process.env.PATH.split(delimiter)
@@ -46,27 +46,6 @@ async function openPhone(t) {
   );
   await devtools.send('Fetch.enable', { patterns: [{ urlPattern: 'https://*' }] });
   return page;
-}
-
-function provider({ redirect, information = undefined, metadataUrl = undefined, method = 'none' }) {
-  const kept = { information };
-  const keep = (name) => (value) => {
-    kept[name] = value;
-  };
-  return {
-    kept,
-    redirectUrl: redirect,
-    clientMetadataUrl: metadataUrl,
-    clientMetadata: { client_name: 'Test client', redirect_uris: [redirect], token_endpoint_auth_method: method },
-    state: () => 'some state',
-    clientInformation: () => kept.information,
-    saveClientInformation: keep('information'),
-    tokens: () => kept.tokens,
-    saveTokens: keep('tokens'),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: keep('verifier'),
-    redirectToAuthorization: keep('authorizationUrl'),
-  };
 }
 
 test('from a bare 401 to a tool call, on two instances of each function', { skip: !executablePath }, async (t) => {

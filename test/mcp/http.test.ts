@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { oauthApp } from '../../lib/oauth/app.ts';
 import { rawRequest } from '../oauth/support.ts';
-import { bearer, message, startMcp } from './support.ts';
+import { bearer, message, modernMessage, startMcp } from './support.ts';
 
 const INITIALIZE = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
 const MB = 2 ** 20;
@@ -160,4 +160,47 @@ test("a tool call logs one request line and one audit line, under the token's id
   assert.partialDeepStrictEqual(audit, { event: 'tool-call', tool: 'list_notebooks', subject, outcome: 'ok' });
   assert.partialDeepStrictEqual(request, { event: 'request', method: 'POST', route: '/mcp', status: 200, subject });
   assert.deepEqual(more, []);
+});
+
+test('a client of a later revision is told which versions to fall back to', async (t) => {
+  const mcp = await startMcp(t);
+  const token = await mcp.token();
+  for (const headers of [{ 'mcp-protocol-version': '2099-01-01' }, {}]) {
+    const { status, body } = await mcp.send(token, modernMessage('server/discover', {}, 7, '2099-01-01'), headers);
+    assert.deepEqual([status, body.id, body.error.code], [400, 7, -32022]);
+    assert.ok(body.error.data.supported.includes('2026-07-28'));
+  }
+});
+
+test('a modern request is checked like any other, and refused if its headers name another call', async (t) => {
+  const mcp = await startMcp(t);
+  const token = await mcp.token({ access: 'read' });
+  const write = modernMessage('tools/call', { name: 'create_notebook', arguments: { name: 'New' } });
+  assert.equal((await mcp.send(token, write, { 'mcp-name': 'list_notebooks' })).status, 403);
+  const read = modernMessage('tools/call', { name: 'list_notebooks' });
+  for (const headers of [{ 'mcp-name': 'get_status' }, { 'mcp-method': 'tools/list' }]) {
+    const { status, body } = await mcp.send(token, read, headers);
+    assert.deepEqual([status, body.error.code], [400, -32020]);
+  }
+  assert.equal((await mcp.send(token, [read])).status, 400);
+  assert.equal((await mcp.send(token, modernMessage('tools/call', { name: 'é\n☕' }))).body.result.isError, true);
+  for (const odd of [modernMessage('☕\n'), modernMessage('tools/list', {}, 1, { toString: 1 })]) {
+    assert.equal((await mcp.send(token, odd)).status, 400);
+  }
+});
+
+test('an unknown method is a 404 only to a modern client, and a subscription holds no request open', async (t) => {
+  const mcp = await startMcp(t);
+  const token = await mcp.token();
+  for (const [request, expected] of [
+    [message('resources/list'), 200],
+    [modernMessage('resources/list'), 404],
+  ]) {
+    const { status, body } = await mcp.send(token, request);
+    assert.deepEqual([status, body.error.code], [expected, -32601]);
+  }
+  const notifications = { toolsListChanged: true, promptsListChanged: true };
+  const body = JSON.stringify(modernMessage('subscriptions/listen', { notifications }));
+  const reply = await fetch(mcp.url, { method: 'POST', headers: bearer(token), body });
+  assert.match(await reply.text(), /acknowledged.*"resultType":"complete"/s);
 });

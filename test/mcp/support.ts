@@ -67,3 +67,12 @@ export async function startMcp(t, env = {}) {
     another: async (changes = {}) => instance(await listen(t), changes),
   };
 }
+
+/** A request as a 2026-07-28 client writes it. */
+export function modernMessage(method, params = {}, id = 1, version = '2026-07-28') {
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': version,
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  return message(method, { ...params, _meta }, id);
+}

@@ -19,7 +19,7 @@ export async function frontEnd(t, targets, headers = {}) {
 }
 
 /** The two functions as they are deployed: processes on the functions framework, each behind its own origin. */
-export async function deploy(t, { instances = 1, env = {} }) {
+export async function deploy(t, { instances = 1, env = {}, built = false }) {
   const [mcp, oauth] = [[], []];
   const folder = mkdtempSync(join(tmpdir(), 'onenote-mcp-test-'));
   const urls = { MCP_PUBLIC_URL: await frontEnd(t, mcp), MCP_OAUTH_URL: await frontEnd(t, oauth) };
@@ -28,8 +28,9 @@ export async function deploy(t, { instances = 1, env = {} }) {
     await Promise.all([...mcp, ...oauth].map((instance) => instance.close()));
     rmSync(folder, { recursive: true });
   });
+  const sourceOf = (target) => (built ? `dist/functions/${target}` : `functions/${target}.ts`);
   const start = async (target, into) =>
-    into.push(await startFunction({ source: `functions/${target}.ts`, target, env: settings }));
+    into.push(await startFunction({ source: sourceOf(target), target, env: settings }));
   await Promise.all(Array.from({ length: instances }, () => [start('mcp', mcp), start('oauth', oauth)]).flat());
   return { url: `${urls.MCP_PUBLIC_URL}/mcp`, flow: flows(urls.MCP_OAUTH_URL), mcp, oauth };
 }

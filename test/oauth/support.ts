@@ -93,3 +93,27 @@ export async function startOAuth(t, { env = {}, clock = new ManualClock() } = {}
 
 export const assertRefused = (reply, error, status = 400) =>
   assert.deepEqual([reply.status, reply.error, reply.access_token], [status, error, undefined]);
+
+/** Where an SDK client keeps its OAuth state. `kept` shows it to the test. */
+export function provider({ redirect, information = undefined, metadataUrl = undefined, method = 'none' }) {
+  const kept = { information };
+  const keep = (name) => (value) => {
+    kept[name] = value;
+  };
+  return {
+    kept,
+    redirectUrl: redirect,
+    clientMetadataUrl: metadataUrl,
+    clientMetadata: { client_name: 'Test client', redirect_uris: [redirect], token_endpoint_auth_method: method },
+    state: () => 'some state',
+    clientInformation: () => kept.information,
+    saveClientInformation: keep('information'),
+    tokens: () => kept.tokens,
+    discoveryState: () => kept.discovery,
+    saveDiscoveryState: keep('discovery'),
+    saveTokens: keep('tokens'),
+    codeVerifier: () => kept.verifier,
+    saveCodeVerifier: keep('verifier'),
+    redirectToAuthorization: keep('authorizationUrl'),
+  };
+}
