@@ -8,7 +8,7 @@ import { Session } from './session.ts';
 import type { Graph } from './types.ts';
 
 export function openGraph(runtime: Runtime): Graph {
-  const connection = { runtime, ledger: new Ledger(runtime), tokens: openTokens(runtime), skewMs: 0 };
+  const connection = { runtime, ledger: new Ledger(runtime), tokens: openTokens(runtime) };
   const dialect = new Dialect();
   return {
     async session(allowance, work) {
@@ -28,6 +28,6 @@ export function openGraph(runtime: Runtime): Graph {
     noteConversation: () => connection.ledger.noteConversation(),
     accountKey: () => accountKey(runtime),
     signInHealth: () => connection.tokens.health(),
-    clockSkewMs: () => connection.skewMs,
+    clockSkewMs: () => connection.ledger.clockSkewMs,
   };
 }

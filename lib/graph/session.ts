@@ -4,8 +4,8 @@ import { MINUTE, SECOND } from '../platform/clock.ts';
 import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { exchange, type Reply } from './http.ts';
-import type { Lane } from './ledger/lane.ts';
 import { type Ledger, outOfTime } from './ledger/ledger.ts';
+import type { Reservation } from './ledger/reservation.ts';
 import { type Problem, ruleFor } from './policy.ts';
 import { failureOf, mayHaveLanded, problemWith } from './problem.ts';
 import { onGraph } from './urls.ts';
@@ -37,7 +37,6 @@ interface Connection {
   runtime: Runtime;
   ledger: Ledger;
   tokens: Tokens;
-  skewMs: number;
 }
 
 /**
@@ -60,19 +59,12 @@ function reading<T>(call: Call<T>, reply: Reply): { value: T } | Problem {
   }
 }
 
-/** Graph dated its reply at some moment of the exchange, so only a gap outside of it is skew. */
-function skewOf({ headers }: Reply, sentAt: number, now: number): number {
-  const theirs = Date.parse(headers.date ?? '') + SECOND / 2;
-  const skew = theirs - Math.min(Math.max(theirs, sentAt), now);
-  return Math.abs(skew) >= 2 * SECOND ? skew : 0;
-}
-
 /** The only way to Graph: the ledger admits every try, and the policy decides whether another follows. */
 export class Session {
   requests = 0;
   readonly #connection: Connection;
   readonly #allowance: Allowance;
-  readonly #lane: Lane;
+  readonly #reservation: Reservation;
   /** Sent, or waiting to be. */
   #claimed = 0;
   #stage: 'unused' | 'open' | 'closed' = 'unused';
@@ -80,13 +72,13 @@ export class Session {
   constructor(connection: Connection, allowance: Allowance) {
     this.#connection = connection;
     this.#allowance = allowance;
-    this.#lane = connection.ledger.lanes[allowance.priority];
+    this.#reservation = connection.ledger.reservations[allowance.priority];
   }
 
   async close(): Promise<void> {
     const wasOpen = this.#stage === 'open';
     this.#stage = 'closed';
-    if (wasOpen) await this.#lane.leave();
+    if (wasOpen) await this.#reservation.leave();
   }
 
   async send<T>(call: Call<T>): Promise<T> {
@@ -103,7 +95,7 @@ export class Session {
       const token = await this.#admit(started);
       if (canOverwrite(call) && clock.now() - started >= PROMPT_MS) {
         this.requests--;
-        this.#lane.finish(undefined);
+        this.#reservation.finish(undefined);
         throw heldUp(clock.now());
       }
       const outcome: { value: T } | Problem = await this.#try(url, { ...call, ...request }, token);
@@ -149,7 +141,7 @@ export class Session {
     if (!this.#hasRoom(0)) {
       throw new Failure('out-of-budget', 'This operation has made all the OneNote requests that it may. Try again.');
     }
-    if (this.#stage === 'unused') this.#lane.enter();
+    if (this.#stage === 'unused') this.#reservation.enter();
     this.#stage = 'open';
     this.#claimed++;
     try {
@@ -182,7 +174,7 @@ export class Session {
       if (reply === 'overdue' && !method && timeLeft < LONGEST_REQUEST_MS) throw outOfTime();
       if (typeof reply !== 'string') {
         gotThrough = true;
-        this.#connection.skewMs = skewOf(reply, sentAt, clock.now());
+        ledger.noteReply(reply.headers.date, Math.max(0, clock.now() - sentAt));
         if (reply.status < 300 || reply.status === call.expectedStatus) return reading(call, reply);
       }
       const problem = problemWith(reply, clock.now());
@@ -192,7 +184,7 @@ export class Session {
       // Before the slot is freed, or the next request would run into the same throttle.
       return { ...problem, retryAt: await ledger.pause(problem.retryAt) };
     } finally {
-      this.#lane.finish(gotThrough ? sentAt : undefined);
+      this.#reservation.finish(gotThrough ? sentAt : undefined);
     }
   }
 }

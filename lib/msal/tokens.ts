@@ -71,7 +71,7 @@ function storedTokens(runtime: Runtime): Tokens {
     const cached = accessTokenIn(signIn.cache);
     const stored = cached && { ...cached, ...origin };
     if (stored && stored.value === rejected) {
-      if (clock.now() - replacedAt < REPLACEMENT_INTERVAL_MS) return stored;
+      if (Math.abs(clock.now() - replacedAt) < REPLACEMENT_INTERVAL_MS) return stored;
     } else if (stored && stored.expiresAt > clock.now()) {
       held = { ...stored, renewAt: 0 };
       if (stored.expiresAt - clock.now() > EARLY_REFRESH_MS) return stored;

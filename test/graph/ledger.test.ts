@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { withSpending } from '../../lib/graph/ledger/state.ts';
-import { HOUR, MINUTE, SECOND, systemClock } from '../../lib/platform/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND, systemClock } from '../../lib/platform/clock.ts';
 import { ignoring } from '../../lib/platform/errors.ts';
 import { rig } from './rig.ts';
 
@@ -28,8 +28,8 @@ async function until(holds) {
   while (!holds()) await sleep(5);
 }
 
-test('background work fills 90% of the hour in blocks, waiting out minutes, and tools get the rest', async (t) => {
-  const { background, tool, read, simulator, runtime, graph, clock } = await rig(t);
+test('background work fills 90% of the hour in blocks, waiting out minutes, and reads leave the last 5% to writes', async (t) => {
+  const { background, tool, write, read, simulator, runtime, graph, clock } = await rig(t);
   const start = clock.now();
   const refusal = await background(exhaust(read), { deadline: Infinity, expectedRequests: Infinity });
   assert.equal(refusal.kind, 'throttled');
@@ -40,8 +40,10 @@ test('background work fills 90% of the hour in blocks, waiting out minutes, and 
   assert.ok(runtime.counts.writes <= 360 / 10, `${runtime.counts.writes} writes`);
   assert.deepEqual(await graph.quota(), { perHour: 400, leftThisHour: 40, backgroundLeft: 0 });
 
-  await tool(exhaust(read));
-  assert.equal(simulator.requests.length, 400);
+  assert.match((await tool(exhaust(read))).message, /kept for writes.*try again in 5\d minutes/);
+  assert.equal(simulator.requests.length, 380);
+  assert.equal((await write(exhaust(read))).retryAt, start + HOUR);
+  assert.equal(simulator.requests.length, 399);
   clock.advance(HOUR);
   assert.equal((await graph.quota()).leftThisHour, 400);
   assert.deepEqual(simulator.breaches, []);
@@ -60,11 +62,13 @@ test('a conversation in another process keeps 40% for tools, for ten minutes', a
 });
 
 test('a full minute fails a tool call at once, and background work when its deadline is near', async (t) => {
-  const { background, tool, read, simulator, clock } = await rig(t, limited(400, 20));
+  const { background, tool, write, read, simulator, clock } = await rig(t, limited(400, 20));
   const start = clock.now();
   assert.equal((await background(exhaust(read), { deadline: start + 30 * SECOND })).retryAt, start + MINUTE);
   assert.equal(simulator.requests.length, 18);
   assert.equal((await tool(exhaust(read))).retryAt, start + MINUTE);
+  assert.equal(simulator.requests.length, 19);
+  assert.equal((await write(exhaust(read))).retryAt, start + MINUTE);
   assert.deepEqual([simulator.requests.length, clock.now()], [20, start]);
   clock.advance(57 * SECOND);
   await tool(read);
@@ -109,7 +113,7 @@ test('processes together never pass a limit, in any window', async (t) => {
   const clients = await Promise.all([another(), another(), another()]);
   const burst = fc.record({
     client: fc.nat(2),
-    priority: fc.constantFrom('tool', 'background'),
+    priority: fc.constantFrom('write', 'tool', 'background'),
     size: fc.integer({ min: 1, max: 9 }),
   });
   const round = fc.tuple(fc.array(burst, { minLength: 2, maxLength: 4 }), fc.constantFrom(1, 20, 59, 61, 900, 1700));
@@ -212,16 +216,16 @@ test('a killed local process gives up its slots at once', async (t) => {
 });
 
 test('with the store down a fifth of the limits is used, and charged when it returns', async (t) => {
-  const { tool, read, simulator, runtime, graph, clock, another } = await rig(t, limited(100, 50));
+  const { write, read, simulator, runtime, graph, clock, another } = await rig(t, limited(100, 50));
   runtime.outage.documents = true;
   await graph.noteConversation();
   for (const expected of [10, 20, 20]) {
-    assert.equal((await tool(exhaust(read))).kind, 'throttled');
+    assert.equal((await write(exhaust(read))).kind, 'throttled');
     assert.equal(simulator.requests.length, expected);
     clock.advance(MINUTE);
   }
   runtime.outage.documents = false;
-  await tool(read);
+  await write(read);
   assert.equal((await (await another()).graph.quota()).leftThisHour, 79);
 });
 
@@ -231,4 +235,51 @@ test('a store outage does not reopen a spent hour', async (t) => {
   runtime.outage.documents = true;
   await assert.rejects(tool(read), { kind: 'throttled' });
   assert.equal(simulator.requests.length, 10);
+});
+
+for (const [name, jump] of Object.entries({
+  'back a day': -DAY,
+  'forward a day': DAY,
+  'forward two hours': 2 * HOUR,
+})) {
+  for (const restarts of [false, true]) {
+    test(`a clock set ${name} neither blocks nor breaches${restarts ? ', across restarts' : ''}`, async (t) => {
+      const parts = await rig(t, limited(40, 100));
+      const { read, simulator, clock, machineClock } = parts;
+      const client = async () => (restarts ? parts.another() : parts);
+      await (await client()).write(exhaust(read));
+
+      machineClock.errorMs = jump;
+      for (let tries = 0; tries < 3; tries++) {
+        const { graph, write } = await client();
+        await graph.noteConversation();
+        const { retryAt } = await write(exhaust(read));
+        assert.ok(Math.abs(retryAt - machineClock.now() - HOUR) < 2 * SECOND);
+      }
+      assert.equal(simulator.requests.length, 40);
+
+      clock.advance(HOUR + 2 * SECOND);
+      await (await client()).tool(exhaust(read));
+      assert.equal(simulator.requests.length, 40 + 38);
+
+      machineClock.errorMs = 0;
+      await (await client()).tool(exhaust(read));
+      clock.advance(HOUR + 2 * SECOND);
+      await (await client()).tool(read);
+      assert.deepEqual(simulator.breaches, []);
+    });
+  }
+}
+
+test('a clock set back during a throttle, or while OneNote is unreachable, does not prolong the wait', async (t) => {
+  const { tool, read, simulator, clock, machineClock } = await rig(t);
+  simulator.throttle(MINUTE);
+  await assert.rejects(tool(read), { kind: 'throttled' });
+  clock.advance(MINUTE);
+  machineClock.errorMs = -DAY;
+  simulator.inject({ cut: 'before', times: 3 });
+  await assert.rejects(tool(read), { kind: 'unavailable' });
+  assert.equal((await tool(read)).title, 'Page');
+  clock.advance(MINUTE);
+  assert.equal((await tool(read)).title, 'Page');
 });

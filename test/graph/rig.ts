@@ -20,6 +20,8 @@ export async function rig(t, { env = {}, clock = new ManualClock(Date.now()), ..
     ONENOTE_ACCESS_TOKEN: simulator.accessToken,
     ...env,
   };
+  /** The client's own clock, which a test can set wrong. */
+  const machineClock = { errorMs: 0, now: () => clock.now() + machineClock.errorMs, sleep: (ms) => clock.sleep(ms) };
   const runtimes = [];
   t.after(async () => {
     for (const runtime of runtimes.reverse()) await runtime.close();
@@ -27,14 +29,16 @@ export async function rig(t, { env = {}, clock = new ManualClock(Date.now()), ..
   });
 
   async function open(more) {
-    const runtime = await testRuntime({ env: { ...base, ...more }, clock });
+    const runtime = await testRuntime({ env: { ...base, ...more }, clock: machineClock });
     runtimes.push(runtime);
     const graph = openGraph(runtime);
     const as =
       (priority) =>
       (work, allowance = {}) =>
-        graph.session({ priority, deadline: clock.now() + HOUR, ...allowance }, (api) => work(api.at('me'), api));
-    return { runtime, graph, tool: as('tool'), background: as('background') };
+        graph.session({ priority, deadline: machineClock.now() + HOUR, ...allowance }, (api) =>
+          work(api.at('me'), api),
+        );
+    return { runtime, graph, write: as('write'), tool: as('tool'), background: as('background') };
   }
   const first = await open({});
   const { ONENOTE_MCP_DATA_DIR } = first.runtime.settings;
@@ -43,6 +47,7 @@ export async function rig(t, { env = {}, clock = new ManualClock(Date.now()), ..
     simulator,
     account,
     clock,
+    machineClock,
     notebook,
     section,
     page,

@@ -76,7 +76,8 @@ export interface Session<Endpoints extends Reader = Reader> {
   at(location: string): Endpoints;
 }
 
-export type Priority = 'tool' | 'background';
+/** `write` is for a tool call that writes, its reads included. It may spend a reserve that the others may not. */
+export type Priority = 'write' | 'tool' | 'background';
 
 export interface Allowance {
   priority: Priority;

@@ -7,27 +7,37 @@ import { hasDied } from '../../platform/processes.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 import type { LedgerState, Limits } from './state.ts';
 import { ledgerSchema, total, within, withoutAbandonedHolds, withSpending } from './state.ts';
+import type { GraphClock } from './time.ts';
 
 /** With the store down, other instances are spending unseen: each keeps to this part of the limits. */
 const OFFLINE_SHARE = 0.2;
-const OFFLINE_SLOTS_FORGONE = 3;
+/** And leaves this many of the five slots to them. */
+const OTHERS_SLOTS = 3;
 
 /** Returns the next state, or nothing to leave it as it is. May run more than once. */
 type Change = (state: LedgerState, limits: Limits, now: number) => LedgerState | undefined;
 
+function withOfflineSpending(stored: LedgerState, offline: LedgerState, now: number): LedgerState {
+  const isThrottled = (offline.throttle?.until ?? 0) > now;
+  const throttle = isThrottled ? offline.throttle : stored.throttle;
+  return withSpending({ ...stored, throttle }, offline.spent, now);
+}
+
 /** The ledger's document, or while the store is down a stand-in for it in memory. */
-export class Book {
+export class LedgerDocument {
   readonly limits: Limits;
   readonly #runtime: Runtime;
-  readonly #inTurn = pLimit(1);
+  readonly #clock: GraphClock;
+  readonly #oneAtATime = pLimit(1);
   #lastSeen: LedgerState = { spent: [], holds: [] };
   #offline: LedgerState | undefined;
   #nextTry = 0;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, clock: GraphClock) {
     const { GRAPH_REQUESTS_PER_HOUR: perHour, GRAPH_REQUESTS_PER_MINUTE: perMinute } = runtime.settings;
     this.limits = { perHour, perMinute };
     this.#runtime = runtime;
+    this.#clock = clock;
   }
 
   /** `change` sees the state without the hold named `replacing`. */
@@ -37,25 +47,27 @@ export class Book {
       const current = withoutAbandonedHolds(others, now, (held) => held.process !== undefined && hasDied(held.process));
       return change(current, limits, now) ?? (others.holds.length < state.holds.length ? current : undefined);
     };
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       if (!(await this.#updateStored(apply))) this.#updateOffline(apply);
     });
   }
 
   async #updateStored(change: Change): Promise<boolean> {
-    const { documents, settings, clock } = this.#runtime;
+    const { documents, settings } = this.#runtime;
     const started = performance.now();
     if (started < this.#nextTry) return false;
     const offline = this.#offline;
-    const stored = await updateDocument(documents, documentPath(settings, 'graph', 'ledger'), ledgerSchema, (read) => {
-      const now = clock.now();
-      const state = read ?? { spent: [], holds: [] };
-      if (!offline) return change(state, this.limits, now);
-      const throttle = (offline.throttle?.until ?? 0) > now ? offline.throttle : state.throttle;
-      const caughtUp = withSpending({ ...state, throttle }, offline.spent, now);
-      return change(caughtUp, this.limits, now) ?? caughtUp;
+    const path = documentPath(settings, 'graph', 'ledger');
+    let written: LedgerState | undefined;
+    const stored = await updateDocument(documents, path, ledgerSchema, (read) => {
+      const state = this.#clock.align(read ?? { spent: [], holds: [] });
+      const now = this.#clock.now();
+      const caughtUp = offline && withOfflineSpending(state, offline, now);
+      written = change(caughtUp ?? state, this.limits, now) ?? caughtUp;
+      return written;
     }).then((state) => state ?? this.#lastSeen, ignoring('store-unavailable'));
     if (stored) {
+      if (written?.confirmedAt === this.#clock.unsavedReplyAt) this.#clock.unsavedReplyAt = undefined;
       this.#lastSeen = stored;
       this.#offline = undefined;
       return true;
@@ -67,10 +79,10 @@ export class Book {
   }
 
   #updateOffline(change: Change): void {
-    const now = this.#runtime.clock.now();
-    const { throttle, conversationAt, spent } = this.#lastSeen;
-    const own = this.#offline ?? { spent: [], holds: [], throttle, conversationAt };
-    const unseen = { id: 'unseen', count: 0, slots: OFFLINE_SLOTS_FORGONE, until: Infinity };
+    const { spent } = this.#lastSeen;
+    const own = this.#clock.align(this.#offline ?? { ...this.#lastSeen, spent: [], holds: [] });
+    const now = this.#clock.now();
+    const unseen = { id: 'unseen', count: 0, slots: OTHERS_SLOTS, until: Infinity };
     const cautious = (limit: number, span: number) =>
       Math.min(Math.ceil(limit * OFFLINE_SHARE), limit - total(within(spent, span, now)));
     const limits = { perHour: cautious(this.limits.perHour, HOUR), perMinute: cautious(this.limits.perMinute, MINUTE) };
