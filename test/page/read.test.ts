@@ -8,6 +8,10 @@ import { bold, code, outline, span, table } from './onenote.ts';
 const fixture = (name) => readFileSync(new URL(`../fixtures/page/${name}`, import.meta.url), 'utf8');
 const meeting = fixture('meeting.html');
 const letters = (word) => [...word].map((letter) => `<mi>${letter}</mi>`).join('');
+const math = (content) => `<p><math>${content}</math></p>`;
+const column = '<mtable><mtr><mtd><mi>x</mi></mtd></mtr><mtr><mtd><mi>y</mi></mtd></mtr></mtable>';
+const font = (family, text) => span(`font-family:${family}`, text);
+const shaded = (color) => span(`background-color:${color}`, 'a');
 
 const READINGS = {
   'outlines by top, then left': [
@@ -36,7 +40,53 @@ const READINGS = {
     '==\\= a== *\\**',
   ],
   'a line break and the source line end after it': ['<p>a<br />\n\tb</p>', 'a\nb'],
-  'object replacement characters': ['<p>\ufffcone\ufffctwo \ufffc</p>', 'one two'],
+  'U+FFFC between text as a line break': ['<p>\ufffcone\ufffctwo \ufffc</p>', 'one\ntwo'],
+  'U+FFFC between lines of code': [
+    code('cd logs\ufffc# tidy\ufffc\ufffc&nbsp;&nbsp;rm old.txt'),
+    '```\ncd logs\n# tidy\n\n  rm old.txt\n```',
+  ],
+  'U+FFFC in a span of its own, a cell and an item': [
+    `${table([`${bold('a')}<span>\ufffc</span>b`])}<ul><li>c\ufffcd\ufffc<ul><li>e</li></ul></li></ul>`,
+    '| **a**<br>b |\n|---|\n\n- c\n  d\n  - e',
+  ],
+  'U+FFFC beside a break or an object': [
+    '<p>a\ufffc<br />b \ufffc<math><mi>x</mi></math>\ufffc c</p><p>\ufffc</p>',
+    'a\nb $x$ c',
+  ],
+  'Symbol letters': [`<p>5 ${font('Symbol', 'm')}g ${font("'symbol', serif", '\uf0b3&nbsp;D')}t</p>`, '5 μg ≥ Δt'],
+  'Wingdings and their kin': [
+    `<p>${font('Wingdings', 'Jü')} ${font('&quot;Wingdings 2&quot;', 'P')} ${font('Webdings', 'a')} ${font('Zapf Dingbats', '4H')}</p>`,
+    '☺✓ ✓ ✔ ✔★',
+  ],
+  'a symbol font on a paragraph, and other fonts inside it': [
+    `<p style="font-family:Symbol">${bold('a')} ${font('Calibri', 'a')} ${font('Segoe UI Symbol', 'a')} λ</p>`,
+    '**α** a a λ',
+  ],
+  'lettered and Roman lists': [
+    `<ol><li style="list-style-type:upper-alpha">a<ol type="i" start="4"><li>b</li></ol></li><li style="list-style-type:upper-alpha">c</li></ol>`,
+    'A. a\n\n   iv. b\nB. c',
+  ],
+  'a list style on the list, past z': [
+    '<ol style="list-style-type:lower-latin" start="26"><li>a</li><li>b</li></ol>',
+    'z. a\naa. b',
+  ],
+  'nearly white backgrounds': [
+    `<p>${['#fefefe', '#F6F8FA', 'rgb(250 250 250)', 'rgba(0,0,0,0)', 'hsl(0,0%,98%)', 'whitesmoke'].map(shaded).join('')}</p>`,
+    'aaaaaa',
+  ],
+  'pale highlights': [`<p>${['#ffffcc', 'silver', 'hsl(60,100%,50%)'].map(shaded).join(' ')}</p>`, '==a== ==a== ==a=='],
+  "an editor's dark theme behind code": [code(`${shaded('#1e1e1e')}<br />&nbsp;b`), '```\na\n b\n```'],
+  'boxes that are nearly level from left to right': [
+    outline(115, '<p>b</p>', 400) +
+      outline(118, '<p>a</p>') +
+      outline(110, '<p>c</p>', 800) +
+      outline(150, '<p>d</p>', 9),
+    'a\n\nb\n\nc\n\nd',
+  ],
+  'boxes that are nearly in one place from the top': [
+    outline(112, '<p>b</p>', 46) + outline(100, '<p>a</p>'),
+    'a\n\nb',
+  ],
   'numbers that restart or jump': ['<ol><li value="7">a</li><li>b</li><li value="1">c</li></ol>', '7. a\n8. b\n1. c'],
   'a list nested without an item': ['<ul><li>a</li><ul><li>b</li></ul></ul>', '- a\n  - b'],
   'a second paragraph in an item': ['<ul><li><p>a</p><p>b</p></li></ul>', '- a\n\n  b'],
@@ -77,6 +127,23 @@ const READINGS = {
     `<p>so <math>${letters('sin')}<mi>𝜃</mi><mo>=</mo><mfrac><mi>𝑎</mi><mn>2</mn></mfrac><mrow /></math> holds</p>`,
     'so $sin \\theta = \\frac{a}{2}$ holds',
   ],
+  'bold and plain letters in an equation': [
+    math('<mi mathvariant="bold">v</mi><mi>t</mi><mo>+</mo><mi>𝑚</mi><mi>𝐚</mi><mi>𝔼</mi><mn>𝟎</mn>'),
+    '$\\mathbf{v} t + m \\mathbf{a} \\mathbb{E} \\mathbf{0}$',
+  ],
+  'a brace before a table': [
+    math(`<mfenced open="{" close="">${column}</mfenced>`),
+    '$\\begin{cases} x \\\\ y \\end{cases}$',
+  ],
+  'a matrix in round brackets': [math(`<mfenced>${column}</mfenced>`), '$\\begin{pmatrix} x \\\\ y \\end{pmatrix}$'],
+  'a missing bracket': [
+    math('<msub><mfenced open="" close="|"><mi>f</mi></mfenced><mn>0</mn></msub>'),
+    '$\\left.f\\right|_{0}$',
+  ],
+  'accents, decimals and text in an equation': [
+    math('<mover><mi>v</mi><mo>\u20d7</mo></mover><mo>=</mo><mn>1</mn><mo>.</mo><mn>5</mn><mtext>% a_b</mtext>'),
+    '$\\vec{v} = 1.5 \\text{\\% a\\_b}$',
+  ],
   'an equation with a part missing': ['<p><math><mfrac><mi>a</mi></mfrac></math></p>', '$a$'],
   'text after the end of the body': ['<html><body><p>a</p></body><p>b</p></html>', 'a\n\nb'],
   'characters that need no escape': [
@@ -96,6 +163,13 @@ const READINGS = {
 for (const [name, [html, markdown]] of Object.entries(READINGS)) {
   test(`reads ${name}`, () => assert.equal(readPage(html).markdown, markdown));
 }
+
+test('text in any monospace font is code, and keeps its indent', () => {
+  const read = (family) => readPage(`<p>${font(family, 'if a:')}</p><p>${font(family, '&nbsp; b')}</p>`).markdown;
+  const fixed = "Courier New;'courier';Menlo;Lucida Console;Cascadia Code;JetBrains Mono;SFMono-Regular;X, monospace";
+  for (const family of fixed.split(';')) assert.equal(read(family), '```\nif a:\n  b\n```', family);
+  for (const family of ['Monotype Corsiva', 'Lucida Sans Unicode']) assert.doesNotMatch(read(family), /`/, family);
+});
 
 test('reads a whole page, however its source was saved', () => {
   for (const html of [meeting, `\ufeff${meeting.replaceAll('\n', '\r\n')}`, meeting.replace(/\n\s*/g, '')]) {

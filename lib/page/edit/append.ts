@@ -2,7 +2,8 @@ import { type Element, isTag } from 'domhandler';
 import { LINE_PITCH, outlineBottom } from '../layout/flow.ts';
 import { bodyOf, parsePage } from '../model/parse.ts';
 import type { PatchCommand } from '../model/patch.ts';
-import { inReadingOrder, pixels, positionOf, styleOf } from '../model/style.ts';
+import { inReadingOrder } from '../model/reading-order.ts';
+import { pixels, positionOf, styleOf } from '../model/style.ts';
 import { toXhtml } from '../model/xhtml.ts';
 import { withWebImagesAsLinks } from '../write/images.ts';
 

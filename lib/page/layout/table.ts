@@ -1,10 +1,10 @@
 import { type Element, isTag } from 'domhandler';
-import { styleOf } from '../model/style.ts';
+import { backgroundOf, styleOf } from '../model/style.ts';
 import { type Column, fitColumns } from './columns.ts';
 import type { Frame } from './flow.ts';
 import { lengthOf } from './lengths.ts';
 import type { Piece } from './pieces.ts';
-import { fillOf, styleInside, type TextStyle } from './text-style.ts';
+import { styleInside, type TextStyle } from './text-style.ts';
 
 /** Lays a cell's content out from `top`, and says how far it reaches. */
 type FlowCell = (cell: Element, frame: Frame, top: number, pieces: Piece[]) => { right: number; bottom: number };
@@ -51,7 +51,7 @@ export function layOutTable(table: Element, frame: Frame, top: number, pieces: P
       const box = { x, y, width: widths[index] ?? 0, height: 0 };
       const style = styleOf(element);
       const bordered = !/^(0(?![.\d]*[1-9])|none)/.test(style.get('border') ?? tableBorder);
-      pieces.push({ kind: 'cell', box, fill: fillOf(style) ?? text.highlight, bordered });
+      pieces.push({ kind: 'cell', box, fill: backgroundOf(style) ?? text.highlight, bordered });
       const inside = { x: x + PADDING.x, width: box.width - 2 * PADDING.x, text, cellLeft: x + PADDING.x };
       bottom = Math.max(bottom, flowCell(element, inside, y + PADDING.y, pieces).bottom + PADDING.y);
       x += box.width;

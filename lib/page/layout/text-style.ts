@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import { pixels, type Style } from '../model/style.ts';
+import { backgroundOf, firstFamily, isMonospace, pixels, type Style } from '../model/style.ts';
 import { Format, formatsInside } from '../read/formats.ts';
 import { variantOf } from './fonts.ts';
 
@@ -29,13 +29,13 @@ const POINT = 96 / 72;
 const [SMALLEST_SIZE, LARGEST_SIZE] = [6, 400];
 const CALIBRI: Typeface = { pitch: 1.2207, stretch: 1 };
 const CONSOLAS: Typeface = { pitch: 1.171, stretch: 1, fixed: 0.55 };
+const COURIER: Typeface = { pitch: 1.133, stretch: 1, fixed: 0.6 };
 const TYPEFACES: [RegExp, Typeface][] = [
-  [/^\W*consolas/i, CONSOLAS],
-  [/^\W*courier|mono/i, { pitch: 1.133, stretch: 1, fixed: 0.6 }],
-  [/^\W*(arial|helvetica)/i, { pitch: 1.15, stretch: 1.09 }],
-  [/^\W*times/i, { pitch: 1.15, stretch: 1 }],
-  [/^\W*segoe/i, { pitch: 1.33, stretch: 1.09 }],
-  [/^\W*verdana/i, { pitch: 1.215, stretch: 1.25 }],
+  [/^consolas/, CONSOLAS],
+  [/^(arial|helvetica)/, { pitch: 1.15, stretch: 1.09 }],
+  [/^times/, { pitch: 1.15, stretch: 1 }],
+  [/^segoe/, { pitch: 1.33, stretch: 1.09 }],
+  [/^verdana/, { pitch: 1.215, stretch: 1.25 }],
 ];
 
 export const BODY_TEXT: TextStyle = {
@@ -63,7 +63,11 @@ const PRESETS = new Map<string, Partial<TextStyle>>([
   ['code', { typeface: CONSOLAS }],
 ]);
 
-export const fillOf = (style: Style): string | undefined => style.get('background-color') ?? style.get('background');
+function typefaceOf(families: string): Typeface {
+  const family = firstFamily(families);
+  const [, known] = TYPEFACES.find(([name]) => name.test(family)) ?? [];
+  return known ?? (isMonospace(families) ? COURIER : CALIBRI);
+}
 
 export function styleInside(element: Element, style: Style, around: TextStyle): TextStyle {
   const base = { ...around, ...PRESETS.get(element.name) };
@@ -74,9 +78,9 @@ export function styleInside(element: Element, style: Style, around: TextStyle): 
     ...base,
     size: size ? Math.min(Math.max(size, SMALLEST_SIZE), LARGEST_SIZE) : base.size,
     formats: formatsInside(element, around.formats) | (element.name === 'a' ? Format.underline : 0),
-    typeface: family ? (TYPEFACES.find(([name]) => name.test(family))?.[1] ?? CALIBRI) : base.typeface,
+    typeface: family ? typefaceOf(family) : base.typeface,
     color: style.get('color') ?? base.color,
-    highlight: fillOf(style) ?? base.highlight,
+    highlight: backgroundOf(style) ?? base.highlight,
     align: align ? Math.max(0, ['left', 'center', 'right'].indexOf(align)) / 2 : base.align,
   };
 }

@@ -1,6 +1,6 @@
 import { type ChildNode, type Document, type Element, isTag } from 'domhandler';
 import { bodyOf } from './parse.ts';
-import { inReadingOrder } from './style.ts';
+import { inReadingOrder } from './reading-order.ts';
 
 export interface Attachment {
   /** As in the Markdown: `image-1`, `file-1`. */

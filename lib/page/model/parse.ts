@@ -1,6 +1,8 @@
 import { type AnyNode, type Document, DomHandler, type Element, isComment, isTag, type ParentNode } from 'domhandler';
 import { Parser } from 'htmlparser2';
 import { Failure } from '../../platform/errors.ts';
+import { decodeSoftBreaks } from './soft-breaks.ts';
+import { decodeSymbolFonts } from './symbol-fonts.ts';
 
 const MAX_DEPTH = 100;
 /** `html`, `body` and the outline wrap all content, and the document itself is on the stack. */
@@ -15,11 +17,14 @@ class DepthLimitedHandler extends DomHandler {
   }
 }
 
-/** Graph self-closes `object`, `iframe` and MathML elements; an HTML5 parser would put what follows inside them. */
+/** Parses a page, and turns OneNote's own ways of writing symbols and line breaks into the usual ones. */
 export function parsePage(html: string): Document {
   if (/<!ENTITY\s/i.test(html)) throw new Failure('invalid', 'XML entity declarations are not accepted.');
   const handler = new DepthLimitedHandler();
+  // Graph self-closes `object`, `iframe` and MathML elements; an HTML5 parser would put what follows inside them.
   new Parser(handler, { recognizeSelfClosing: true, recognizeCDATA: true }).end(html);
+  decodeSymbolFonts(handler.root);
+  decodeSoftBreaks(handler.root);
   return handler.root;
 }
 

@@ -1,4 +1,4 @@
-import { type ChildNode, type Element, isTag, type ParentNode } from 'domhandler';
+import { type ChildNode, type Element, isTag } from 'domhandler';
 
 export type Style = ReadonlyMap<string, string>;
 
@@ -14,6 +14,9 @@ export function styleOf(element: Element): Map<string, string> {
 
 export const styleText = (style: Iterable<readonly [string, string]>): string =>
   Array.from(style, ([property, value]) => `${property}:${value}`).join(';');
+
+export const backgroundOf = (style: Style): string | undefined =>
+  style.get('background-color') ?? style.get('background');
 
 const PIXELS_PER: Record<string, number> = { '': 1, px: 1, pt: 96 / 72, in: 96, cm: 96 / 2.54, mm: 96 / 25.4 };
 
@@ -32,14 +35,19 @@ export function positionOf(node: ChildNode): { left: number; top: number } | und
   return { left: pixels(style.get('left')) ?? 0, top: pixels(style.get('top')) ?? 0 };
 }
 
-/** The body's children by top, then left. Content with no position stays behind whatever precedes it. */
-export function inReadingOrder(body: ParentNode): ChildNode[] {
-  let position = { left: 0, top: -Number.MAX_VALUE };
-  return body.children
-    .map((node) => {
-      position = positionOf(node) ?? position;
-      return { node, ...position };
-    })
-    .sort((a, b) => a.top - b.top || a.left - b.left)
-    .map(({ node }) => node);
+/** The font that a `font-family` asks for first, in lower case. */
+export function firstFamily(families: string): string {
+  const [first = ''] = families.split(',', 1);
+  return first.replace(/["']/g, '').trim().toLowerCase();
 }
+
+const MONOSPACE = new RegExp(
+  `^(consolas|courier|menlo|monaco|cascadia|inconsolata|iosevka|fixedsys|cousine|monaspace|anonymous pro|letter gothic)
+  ^(hack|terminal|lucida console|lucida sans ?typewriter)$
+  ^ocr.?[ab]
+  mono(space)?\\b
+  \\bcode\\b`.replace(/\n */g, '|'),
+);
+
+export const isMonospace = (families: string): boolean =>
+  MONOSPACE.test(firstFamily(families)) || /monospace/i.test(families);

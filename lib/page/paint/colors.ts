@@ -1,10 +1,10 @@
-import parseColor from 'parse-css-color';
+import { colorOnWhite } from '../model/color.ts';
 
 /** A page's colour in a form that is safe to put in SVG, with its lightness from 0 to 255. */
 export function readColor(css: string | undefined): { css: string; lightness: number } | undefined {
-  const color = css === undefined ? null : parseColor(css.toLowerCase());
-  if (color?.type !== 'rgb' || color.alpha === 0) return undefined;
-  const [red = 0, green = 0, blue = 0] = color.values.map((value) => Math.round(255 - color.alpha * (255 - value)));
+  const color = colorOnWhite(css);
+  if (!color) return undefined;
+  const [red, green, blue] = color;
   return { css: `rgb(${red},${green},${blue})`, lightness: 0.299 * red + 0.587 * green + 0.114 * blue };
 }
 

@@ -2,7 +2,8 @@ import { type ChildNode, type Document, type Element, isCDATA, isTag, isText, ty
 import { type Attachment, attachmentsOf } from '../model/attachments.ts';
 import { itemNumbers } from '../model/lists.ts';
 import { bodyOf, isDroppedMarker, isInkMarker, UNSEEN } from '../model/parse.ts';
-import { inReadingOrder, positionOf } from '../model/style.ts';
+import { inReadingOrder } from '../model/reading-order.ts';
+import { positionOf } from '../model/style.ts';
 import { distinctTags, type Tag, tagsOf } from '../model/tags.ts';
 import { atomOf, DROPPED } from './atoms.ts';
 import { formatsInside } from './formats.ts';

@@ -1,5 +1,6 @@
 import type { Element } from 'domhandler';
-import { styleOf } from '../model/style.ts';
+import { colorOnWhite } from '../model/color.ts';
+import { backgroundOf, isMonospace, styleOf } from '../model/style.ts';
 
 /** The formatting that Markdown shows, as bits. Outer formats come first. */
 export const Format = {
@@ -29,7 +30,19 @@ export const FORMAT_OF_ELEMENT = new Map(
 
 /** A background on one of these is shading, not highlighted text. */
 const SHADED = new Set(['body', 'div', 'table', 'tr', 'td', 'th']);
-const NO_COLOUR = /^(transparent|none|inherit|initial|white|#fff|#ffffff|rgb\(255, ?255, ?255\))$/i;
+/** A background with no channel below this passes for white, as those of pasted web pages do. */
+const NEARLY_WHITE = 235;
+/** A colour whose channels are this close is a grey. */
+const GREY_SPREAD = 24;
+
+function isHighlight(background: string, inCode: boolean): boolean {
+  const color = colorOnWhite(background);
+  if (!color) return false;
+  const darkest = Math.min(...color);
+  // Grey or black behind code is the theme of the editor that it was copied from.
+  const isTheme = inCode && Math.max(...color) - darkest <= GREY_SPREAD;
+  return darkest < NEARLY_WHITE && !isTheme;
+}
 
 /** The formats in force inside `element`, given those around it. */
 export function formatsInside(element: Element, around: number): number {
@@ -38,23 +51,26 @@ export function formatsInside(element: Element, around: number): number {
   const set = (format: number, on: boolean): void => {
     formats = on ? formats | format : formats & ~format;
   };
-  for (const [property, value] of styleOf(element)) {
-    // OneNote's fourth and sixth headings are italic by themselves.
-    if (property === 'font-style' && /^h[46]$/.test(element.name)) continue;
-    if (property === 'font-weight') set(Format.bold, /^(bold|[6-9]00)/i.test(value));
-    else if (property === 'font-style') set(Format.italic, /^(italic|oblique)/i.test(value));
-    else if (property === 'font-family') set(Format.code, /consolas|monospace/i.test(value));
-    else if (property === 'text-decoration') {
-      if (/none/i.test(value)) set(Format.strike | Format.underline, false);
-      if (/line-through/i.test(value)) set(Format.strike, true);
-      if (/underline/i.test(value)) set(Format.underline, true);
-    } else if (SHADED.has(element.name)) continue;
-    else if (property === 'background-color' || property === 'background')
-      set(Format.highlight, !NO_COLOUR.test(value));
-    else if (property === 'vertical-align') {
-      set(Format.sub, /^sub/i.test(value));
-      set(Format.sup, /^super/i.test(value));
-    }
+  const style = styleOf(element);
+  const weight = style.get('font-weight');
+  if (weight) set(Format.bold, /^(bold|[6-9]00)/i.test(weight));
+  const slant = style.get('font-style');
+  // OneNote's fourth and sixth headings are italic by themselves.
+  if (slant && !/^h[46]$/.test(element.name)) set(Format.italic, /^(italic|oblique)/i.test(slant));
+  const families = style.get('font-family');
+  if (families) set(Format.code, isMonospace(families));
+  const decoration = style.get('text-decoration') ?? '';
+  if (/none/i.test(decoration)) set(Format.strike | Format.underline, false);
+  if (/line-through/i.test(decoration)) set(Format.strike, true);
+  if (/underline/i.test(decoration)) set(Format.underline, true);
+  if (SHADED.has(element.name)) return formats;
+
+  const background = backgroundOf(style);
+  if (background) set(Format.highlight, isHighlight(background, (formats & Format.code) > 0));
+  const alignment = style.get('vertical-align');
+  if (alignment) {
+    set(Format.sub, /^sub/i.test(alignment));
+    set(Format.sup, /^super/i.test(alignment));
   }
   return formats;
 }

@@ -1,13 +1,14 @@
 import { type ChildNode, isTag, isText, Text } from 'domhandler';
 import { attachmentsOf } from '../model/attachments.ts';
 import { bodyOf, isDroppedMarker, parsePage, UNSEEN } from '../model/parse.ts';
-import { inReadingOrder, styleOf, styleText } from '../model/style.ts';
+import { inReadingOrder } from '../model/reading-order.ts';
+import { styleOf, styleText } from '../model/style.ts';
 import { element, toXhtml } from '../model/xhtml.ts';
 import { DROPPED } from './atoms.ts';
 import { BLOCK_ELEMENTS } from './blocks.ts';
 import { visible } from './inline.ts';
 
-/** Ids, resource addresses and their types, language marks and event handlers. */
+/** Ids, resource addresses and their types, languages and event handlers. */
 const NOISE = /^(id|data-id|lang|xmlns.*|src|data|data-(fullres-)?src(-type)?|data-render-.*|data-index|on.*)$/;
 
 const isBlock = (node: ChildNode | null): boolean => node !== null && isTag(node) && BLOCK_ELEMENTS.has(node.name);

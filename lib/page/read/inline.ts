@@ -25,7 +25,7 @@ interface Piece {
   atom: boolean;
 }
 
-/** U+FFFC stands where OneNote had an object or a break: it separates words and shows nothing. */
+/** A U+FFFC that is no line break stands where OneNote had an object: it separates words and shows nothing. */
 export const visible = (text: string): string =>
   /[\u00a0\ufffc]/.test(text)
     ? text.replace(/(?<=[^\s\ufffc])\ufffc+(?=[^\s\ufffc])|\u00a0/g, ' ').replaceAll('\ufffc', '')

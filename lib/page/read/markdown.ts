@@ -1,4 +1,5 @@
 import type { Element } from 'domhandler';
+import { listStyleOf, numberLabel } from '../model/lists.ts';
 import { isCheckbox, tagMarkdown } from '../model/tags.ts';
 import { type Block, type Item, isBlank, type Paragraph, type Row } from './blocks.ts';
 import { backticksFor, escapeBox, escapeLineStart } from './escape.ts';
@@ -146,7 +147,7 @@ export class PageMarkdown {
     for (const { element, number, blocks } of items.filter(isShown)) {
       if (started) this.#newLine(indent);
       started = true;
-      const marker = element ? (number === undefined ? '- ' : `${number}. `) : '';
+      const marker = element ? (number === undefined ? '- ' : `${numberLabel(number, listStyleOf(element))} `) : '';
       if (element) this.indents.set(element, indent.length);
       this.text += marker;
       this.#blocks(blocks, indent + ' '.repeat(marker.length), element);

@@ -47,7 +47,8 @@ test('lines break at spaces and hyphens, across spans, and inside a word only wh
 });
 
 test('source indentation collapses, typed tabs reach the next stop, and invisible characters go', () => {
-  assert.deepEqual(field('text', p('\n\t\ta  <b> b</b>\n\t\tc\ufffc\u200b e\u0301\n')), ['a b c é']);
+  assert.deepEqual(field('text', p('\n\t\ta  <b> b</b>\n\t\tc\u200b e\u0301\ufffc\n')), ['a b c é']);
+  assert.deepEqual(field('text', p('Flat 1\ufffc2 Elm Road')), ['Flat 1', '2 Elm Road']);
   assert.deepEqual(field('width', p('1\t2')), [55.4]);
 });
 

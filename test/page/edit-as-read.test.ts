@@ -1,0 +1,45 @@
+// Pages whose Markdown differs from the letters in their HTML must come through an edit unharmed.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { planEdits } from '../../lib/page/edit/edit.ts';
+import { readPage } from '../../lib/page/read/read.ts';
+import { code, openOneNote, span, table } from './onenote.ts';
+
+const oneNote = await openOneNote();
+
+const dose = `Take 5 ${span('font-family:Symbol', 'm')}g daily`;
+const courier = (text) => `<p style="font-family:'Courier New'">${text}</p>`;
+const lettered = (style, ...items) =>
+  `<ol>${items.map((item) => `<li style="list-style-type:${style}">${item}</li>`).join('')}</ol>`;
+const answers = lettered('upper-alpha', 'Rome', 'Paris');
+
+const EDITS = {
+  'beside a Symbol letter': [`<p>${dose}</p>`, 'daily', 'weekly', 'Take 5 μg weekly'],
+  'of a Symbol letter': [`<p>${dose}</p>`, '5 μg', '5 mg', 'Take 5 mg daily'],
+  'of a paragraph in Symbol': ['<p style="font-family:Symbol">a + b</p>', 'β', 'beta', 'α + beta'],
+  'of another cell': [
+    table([dose, 'a\ufffcb', 'old']),
+    'old',
+    'new',
+    '| Take 5 μg daily | a<br>b | new |\n|---|---|---|',
+  ],
+  'after a U+FFFC': ['<p>Flat 1\ufffc2 Elm Road</p>', 'Elm', 'Oak', 'Flat 1\n2 Oak Road'],
+  'across a U+FFFC': [code('cd logs\ufffcrm a'), 'logs\nrm a', 'tmp\nrm b', '```\ncd tmp\nrm b\n```'],
+  'of code in Courier': [courier('if a:') + courier('&nbsp;&nbsp;b'), '  b', '  c*d*', '```\nif a:\n  c*d*\n```'],
+  'on a nearly white background': [`<p>${span('background-color:#fefefe', 'a b')}</p>`, 'b', '==c==', 'a ==c=='],
+  'of a lettered item': [answers, 'Paris', 'Lyon', 'A. Rome\nB. Lyon'],
+  'that quotes the letter': [answers, 'B. Paris', 'B. Lyon', 'A. Rome\nB. Lyon'],
+  'that adds a lettered item': [answers, 'A. Rome', 'A. Rome\nB. Oslo', 'A. Rome\nB. Oslo\nC. Paris'],
+  'that adds an item after its text': [answers, 'Paris', 'Paris\nC. Oslo', 'A. Rome\nB. Paris\nC. Oslo'],
+  'that deletes a lettered item': [answers, 'A. Rome', '', 'A. Paris'],
+  'that swaps Roman items': [lettered('lower-roman', 'a', 'b'), 'i. a\nii. b', 'i. b\nii. a', 'i. b\nii. a'],
+  'of an initial': ['<p>A. Smith</p>', 'A. Smith', 'B. Smith', 'B. Smith'],
+};
+
+for (const [name, [source, oldText, newText, markdown]] of Object.entries(EDITS)) {
+  test(`an edit ${name}`, async () => {
+    const page = oneNote.typed(source);
+    await page.apply(planEdits(await page.html(), [{ oldText, newText }]));
+    assert.equal(readPage(await page.html()).markdown, markdown);
+  });
+}
