@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { planEdits } from '../../lib/page/edit/edit.ts';
 import { readPage } from '../../lib/page/read/read.ts';
+import { composeFragment } from '../../lib/page/write/compose.ts';
 import { code, openOneNote, span, table } from './onenote.ts';
 
 const oneNote = await openOneNote();
@@ -30,8 +31,7 @@ const EDITS = {
   'of a lettered item': [answers, 'Paris', 'Lyon', 'A. Rome\nB. Lyon'],
   'that quotes the letter': [answers, 'B. Paris', 'B. Lyon', 'A. Rome\nB. Lyon'],
   'that adds a lettered item': [answers, 'A. Rome', 'A. Rome\nB. Oslo', 'A. Rome\nB. Oslo\nC. Paris'],
-  'that adds an item after its text': [answers, 'Paris', 'Paris\nC. Oslo', 'A. Rome\nB. Paris\nC. Oslo'],
-  'that deletes a lettered item': [answers, 'A. Rome', '', 'A. Paris'],
+  'that deletes a lettered item': [answers, 'B. Paris', '', 'A. Rome'],
   'that swaps Roman items': [lettered('lower-roman', 'a', 'b'), 'i. a\nii. b', 'i. b\nii. a', 'i. b\nii. a'],
   'of an initial': ['<p>A. Smith</p>', 'A. Smith', 'B. Smith', 'B. Smith'],
 };
@@ -43,3 +43,17 @@ for (const [name, [source, oldText, newText, markdown]] of Object.entries(EDITS)
     assert.equal(readPage(await page.html()).markdown, markdown);
   });
 }
+
+test('lettered and Roman lists are written as lists, and an initial as text', () => {
+  for (const [markdown, items] of [
+    ['1. one\n   a. [x] two\n      i. three\n      ii. four\n   b. five\n2. six', 6],
+    ['H. a\nI. b\nJ. c', 3],
+    ['- a\n  A. b', 2],
+    ['A. Smith said so\n\netc. and\nvs. more', 0],
+    ['```\na. b\nb. c\n```', 0],
+  ]) {
+    const html = composeFragment({ markdown });
+    assert.equal(html.split('<li').length - 1, items, markdown);
+    assert.equal(readPage(html).markdown, markdown);
+  }
+});

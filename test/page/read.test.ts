@@ -55,8 +55,8 @@ const READINGS = {
   ],
   'Symbol letters': [`<p>5 ${font('Symbol', 'm')}g ${font("'symbol', serif", '\uf0b3&nbsp;D')}t</p>`, '5 μg ≥ Δt'],
   'Wingdings and their kin': [
-    `<p>${font('Wingdings', 'Jü')} ${font('&quot;Wingdings 2&quot;', 'P')} ${font('Webdings', 'a')} ${font('Zapf Dingbats', '4H')}</p>`,
-    '☺✓ ✓ ✔ ✔★',
+    `<p>${font('Wingdings', 'Jü')} ${font('&quot;Wingdings 2&quot;', 'R')} ${font('Webdings', 'a')} ${font('Zapf Dingbats', '4H')}</p>`,
+    '☺✓ ☑ ✔ ✔★',
   ],
   'a symbol font on a paragraph, and other fonts inside it': [
     `<p style="font-family:Symbol">${bold('a')} ${font('Calibri', 'a')} ${font('Segoe UI Symbol', 'a')} λ</p>`,

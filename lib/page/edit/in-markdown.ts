@@ -1,7 +1,9 @@
 import { Failure } from '../../platform/errors.ts';
+import { isLettered } from '../model/lists.ts';
 import { isBlank } from '../read/blocks.ts';
 import { Format } from '../read/formats.ts';
 import type { RowPlace } from '../read/markdown.ts';
+import { withLettersAsNumbers } from '../write/lettered-lists.ts';
 import { type Draft, draftsOf, literalDraft } from './drafts.ts';
 import type { Editor } from './editor.ts';
 import type { Range } from './fold.ts';
@@ -21,10 +23,15 @@ export function editInMarkdown(editor: Editor, match: Range, newText: string): v
   if (!first || !last) {
     throw new Failure('invalid', 'oldText holds only markup. Nothing was written. Quote some of the text with it.');
   }
+  const amongItems = paragraphs.some(({ item }) => item && isLettered(item));
+  const numbered = (markdown: string) =>
+    amongItems ? withLettersAsNumbers(markdown, { amongItems }).markdown : markdown;
   const units = touched.map((span) => {
     const source = text.slice(span.start, span.end);
     if ('row' in span) return quotedRow(editor, span.row, source.split('\n', 1).join().trim());
-    const quoted = span.fenced ? literalDraft(source, Format.code) : draftsOf(source, { lineIsParagraph: false })[0];
+    const quoted = span.fenced
+      ? literalDraft(source, Format.code)
+      : draftsOf(numbered(source), { lineIsParagraph: false })[0];
     return quotedParagraph(editor, span, quoted);
   });
   const code = paragraphs.filter(({ fenced }) => fenced);
@@ -32,7 +39,7 @@ export function editInMarkdown(editor: Editor, match: Range, newText: string): v
     text.slice(Math.min(first.start, match.start), match.start) +
     newText +
     text.slice(match.end, Math.max(last.end, match.end));
-  const drafts = draftsOf(edited, {
+  const drafts = draftsOf(numbered(edited), {
     lineIsParagraph: false,
     codeLineIsParagraph: code.length > 0 && !code.some(({ paragraph }) => hasLineBreak(paragraph.runs)),
     literal: first === code[0] && first.start <= match.start ? 'fenced' : undefined,

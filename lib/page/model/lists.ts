@@ -76,3 +76,25 @@ export function numberLabel(number: number, listStyle: string): string {
   if (number > 0 && number <= LARGEST_ROMAN && /-roman\b/.test(listStyle)) label = roman(number);
   return `${listStyle.includes('upper-') ? label.toUpperCase() : label}.`;
 }
+
+function romanValue(letters: string): number {
+  const [digit, value] = ROMAN_DIGITS.find(([digit]) => letters.startsWith(digit)) ?? [];
+  return digit && value ? value + romanValue(letters.slice(digit.length)) : 0;
+}
+
+function alphabeticValue(letters: string): number {
+  return [...letters].reduce((value, letter) => 26 * value + letter.charCodeAt(0) - 96, 0);
+}
+
+/** Past "az", letters are words: "etc." */
+const LARGEST_LETTERED = 52;
+
+/** The reverse of `numberLabel` for letters without their full stop; undefined if the style would not write them. */
+export function numberOfLabel(letters: string, listStyle: string): number | undefined {
+  const isRoman = listStyle.endsWith('roman');
+  const number = isRoman ? romanValue(letters.toLowerCase()) : alphabeticValue(letters.toLowerCase());
+  const isLikely = isRoman || number <= LARGEST_LETTERED;
+  return isLikely && numberLabel(number, listStyle) === `${letters}.` ? number : undefined;
+}
+
+export const isLettered = (item: Element): boolean => numberLabel(1, listStyleOf(item)) !== '1.';

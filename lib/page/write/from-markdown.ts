@@ -6,6 +6,7 @@ import { escapeXml } from '../model/xhtml.ts';
 import { ELEMENTS } from '../read/escape.ts';
 import { isSafeImage, isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
+import { withLettersAsNumbers } from './lettered-lists.ts';
 import { withNestingWidened } from './nesting.ts';
 
 const KNOWN = new RegExp(`^(${ELEMENTS})$`);
@@ -36,6 +37,15 @@ function refuseLongRows({ tokens, src }: StateCore): void {
         `The table row on line ${map[0] + 1} has ${cells.length} cells, but the header has ${columns}. Write a | inside a cell as \\|.`,
       );
     }
+  }
+}
+
+/** Gives the items that were written with letters their letters back. */
+function styleItems({ tokens, env }: StateCore): void {
+  if (!(env.listStyles instanceof Map)) return;
+  for (const token of tokens) {
+    const style = token.type === 'list_item_open' && env.listStyles.get(token.map?.[0]);
+    if (style) token.attrSet('style', `list-style-type:${style}`);
   }
 }
 
@@ -73,6 +83,7 @@ function newParser() {
   parser.validateLink = (url) => isSafeLink(url) || isSafeImage(url);
   parser.normalizeLink = parser.normalizeLinkText = (url) => url;
   parser.core.ruler.after('block', 'long_rows', refuseLongRows);
+  parser.core.ruler.after('block', 'list_styles', styleItems);
   parser.core.ruler.before('inline', 'note_tags', noteTags);
   parser.renderer.rules.html_inline = htmlOrText;
   return parser;
@@ -84,14 +95,19 @@ const envFor = (markdown: string): Env => ({ tags: new Set(markdown.toLowerCase(
 
 /** HTML that has yet to pass the allowlist. */
 export function markdownToHtml(source: string): string {
-  const markdown = withNestingWidened(source);
-  const env = envFor(markdown);
+  const { markdown: numbered, listStyles } = withLettersAsNumbers(source);
+  const markdown = withNestingWidened(numbered);
+  const env: Env = { ...envFor(markdown), listStyles };
   const html = parser.render(markdown, env);
   if (!env.references) return html;
   // A line such as "[note]: later" defines a link, and would vanish if nothing used it.
   const used = new Set(Array.from(html.matchAll(/ (?:href|src)="([^"]*)"/g), ([, url]) => url));
   const allUsed = Object.values(env.references).every(({ href }) => used.has(escapeXml(href)));
-  return allUsed ? html : newParser().disable('reference').render(markdown, envFor(markdown));
+  return allUsed
+    ? html
+    : newParser()
+        .disable('reference')
+        .render(markdown, { ...envFor(markdown), listStyles });
 }
 
 export const inlineMarkdownToHtml = (markdown: string): string => parser.renderInline(markdown, envFor(markdown));
