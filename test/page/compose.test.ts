@@ -128,3 +128,15 @@ test('a marker survives whatever the content starts with', async () => {
   }
   assert.equal(hasMarker('<p>data-id="write-1"</p>', 'write-1'), false);
 });
+
+test('an image on the web becomes a link, so that nobody fetches an address that a note dictated', () => {
+  const link = '<a href="https://a.example/x.png?d=1">plan</a>';
+  for (const content of [
+    { markdown: '![plan](https://a.example/x.png?d=1)' },
+    { markdown: '![plan][p]\n\n[p]: https://a.example/x.png?d=1' },
+    { markdown: '<img alt="plan" src="https://a.example/x.png?d=1">' },
+    { htmlFragment: '<IMG alt=plan SRC=" https://a.example/x.png?d=1" data-render-src="https://a.example">' },
+  ]) {
+    assert.equal(composeFragment(content), `<p>${link}</p>`);
+  }
+});

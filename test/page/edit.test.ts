@@ -204,6 +204,24 @@ test('edits are matched against the page as it was read, and share one replaceme
   );
 });
 
+const sent = ({ commands }) =>
+  commands.map(({ action, content }) => `${action} ${content.replace(/<(?!div)[^>]*>|\s/g, '')}`);
+
+test('an element is deleted with an empty div, after what is nested under it', async () => {
+  assert.deepEqual(sent(await edit(two, ['first one', ''])), ['replace <div>']);
+  const deletion = 'replace <div>';
+  assert.deepEqual(sent(await edit(list, ['fruit', 'veg'])), [deletion, deletion, 'replace vegpearsfigs']);
+});
+
+test('what has not changed is not replaced', async () => {
+  const nested = '<ul><li><p>fruit</p><ul><li>figs</li></ul></li></ul>';
+  assert.deepEqual(sent(await edit(nested, ['fruit', 'veg'])), ['replace veg']);
+  assert.deepEqual(sent(await edit(two, ['one\n\nsecond', 'one\n\n2nd'])), ['replace 2ndtwo']);
+  assert.deepEqual(sent(await edit('<p>a*b</p>', ['a*b', 'a*b'])), []);
+  assert.deepEqual(sent(await edit(list, ['- tea', '1. tea'])), ['insert tea', 'replace <div>']);
+  assert.deepEqual(sent(await edit(steps, ['6. b', '6. b\n\nThen'])), ['insert Thenc', 'replace <div>']);
+});
+
 test('colours, alignment, margins and borders survive', async () => {
   const paragraph = `<p style="text-align:center;margin-top:0pt;margin-bottom:0pt">${span('color:red', 'hot')} tea</p>`;
   const { html } = await edit(paragraph + table(['pot']), ['hot', 'iced'], ['pot', 'cup']);

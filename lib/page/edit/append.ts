@@ -4,8 +4,6 @@ import { bodyOf, parsePage } from '../model/parse.ts';
 import type { PatchCommand } from '../model/patch.ts';
 import { inReadingOrder } from '../model/reading-order.ts';
 import { pixels, positionOf, styleOf } from '../model/style.ts';
-import { toXhtml } from '../model/xhtml.ts';
-import { withWebImagesAsLinks } from '../write/images.ts';
 
 /** Where OneNote starts the outline of a page that has none. */
 const FIRST_OUTLINE_TOP = 115;
@@ -35,10 +33,9 @@ export function writingBottom(strokeBottoms: number[]): number | undefined {
  */
 export function planAppend(
   html: string,
-  fragment: string,
+  content: string,
   options: { position: 'end' | 'start'; inkBottom?: number | undefined },
 ): PatchCommand[] {
-  const content = toXhtml(withWebImagesAsLinks(parsePage(fragment).children));
   const placed = inReadingOrder(bodyOf(parsePage(html))).filter(isTag);
   const outlines = placed.filter(({ name }) => name === 'div');
   // `body` means the first outline in the source. Unlike a generated id it never changes, so a lone outline goes by it.

@@ -1,14 +1,11 @@
 import type { Element } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
-import { parsePage } from '../model/parse.ts';
 import { distinctTags, isCheckbox, type Tag, takeTags } from '../model/tags.ts';
-import { toXhtml } from '../model/xhtml.ts';
 import type { Run } from '../read/blocks.ts';
 import { Format } from '../read/formats.ts';
 import { QUOTE_STYLE, RULE } from '../write/allowlist.ts';
 import { allowedBlocks, flattened } from '../write/build.ts';
 import { cellsOfRow, inlineMarkdownToHtml } from '../write/from-markdown.ts';
-import { withWebImagesAsLinks } from '../write/images.ts';
 
 /** What the start and end of a line of Markdown say about its paragraph. */
 export interface Shape {
@@ -67,8 +64,7 @@ export const literalDraft = (source: string, formats = 0): Draft => ({
 function inlineOf(markdown: string): { runs: Run[]; tags: Tag[] } {
   if (!/[\\*_~=`[<&:]/.test(markdown)) return { runs: literalRuns(markdown), tags: [] };
   // The full stops make a paragraph of text that would otherwise be too blank to count as one.
-  const { children } = parsePage(`<p>.${inlineMarkdownToHtml(markdown.trim())}.</p>`);
-  const blocks = allowedBlocks(toXhtml(withWebImagesAsLinks(children)));
+  const blocks = allowedBlocks(`<p>.${inlineMarkdownToHtml(markdown.trim())}.</p>`);
   const [only, other] = blocks;
   if (only?.kind !== 'paragraph' || other) {
     throw new Failure(

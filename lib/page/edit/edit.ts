@@ -69,7 +69,7 @@ export function planEdits(html: string, edits: { oldText: string; newText: strin
   const document = parsePage(html);
   const markdown = markdownOf(document);
   const locator = new Locator(markdown);
-  const editor = new Editor(markdown);
+  const editor = new Editor(document, markdown);
   edits.forEach((edit, index) => {
     const name = edits.length > 1 ? `The oldText of edit ${index + 1}` : 'oldText';
     if (isSpace(edit.oldText))
@@ -126,7 +126,7 @@ export function planTodo(
       `The text matches ${matches.length} ${matches.length > 1 ? 'checkboxes' : 'checkbox'}. Nothing was written. Give occurrence as one of:\n${listed.join('\n')}`,
     );
   }
-  const changes = new PageChanges();
+  const changes = new PageChanges(document);
   for (const carrier of box.tag.done === todo.done ? [] : box.carriers) {
     const tags = tagsOf(carrier);
     const own = tags.find((tag) => tagValue(tag) === tagValue(box.tag));

@@ -1,4 +1,4 @@
-import { type ChildNode, type Element, isTag } from 'domhandler';
+import { type ChildNode, type Document, type Element, isTag } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
 import { setTags, tagsOf } from '../model/tags.ts';
 import { element, setChildren } from '../model/xhtml.ts';
@@ -11,7 +11,7 @@ import { PageChanges } from './changes.ts';
 import type { Draft, Shape } from './drafts.ts';
 import { refuseToDiscard, resend, taggedSpans, wouldLose } from './resend.ts';
 import { changeKinds, Inserter, removeParagraph, replaceText, reshape } from './structure.ts';
-import { cutRuns, textOf, tidied } from './text.ts';
+import { cutRuns, isSameText, textOf, tidied } from './text.ts';
 
 /** New runs for a range of a paragraph's `textOf`. */
 interface Rewrite {
@@ -53,7 +53,7 @@ function withTagsOf(paragraph: Paragraph, nodes: ChildNode[]): ChildNode[] {
  */
 export class Editor {
   readonly markdown: PageMarkdown;
-  readonly changes = new PageChanges();
+  readonly changes: PageChanges;
   readonly #places: Map<Paragraph, Place>;
   readonly #rewrites = new Map<Place, Rewrite[]>();
   readonly #claimed = new Set<Element | Place>();
@@ -63,7 +63,8 @@ export class Editor {
   readonly #steps: (() => void)[] = [];
   readonly #removals: (() => void)[] = [];
 
-  constructor(markdown: PageMarkdown) {
+  constructor(document: Document, markdown: PageMarkdown) {
+    this.changes = new PageChanges(document);
     this.markdown = markdown;
     this.#places = new Map(markdown.places.map((place) => [place.paragraph, place]));
   }
@@ -169,6 +170,7 @@ export class Editor {
         rewrites.flatMap(({ start, end }) => [start, end]),
       );
       const runs = parts.flatMap((part, index) => (index % 2 ? (rewrites[(index - 1) / 2]?.runs ?? []) : part));
+      if (!runs.every(isBlank) && isSameText(runs, paragraph.runs)) continue;
       // Ink markers are not among the runs, so they would vanish unnoticed.
       for (const node of paragraph.nodes) resend(node);
       if (runs.every(isBlank)) emptied.push(place);

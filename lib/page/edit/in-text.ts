@@ -3,11 +3,11 @@ import { isBlank, type Run } from '../read/blocks.ts';
 import { Format } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
 import { pairLines } from './align.ts';
-import { isList } from './changes.ts';
 import { type Draft, draftsOf, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';
 import type { Editor } from './editor.ts';
 import { fold, type Range } from './fold.ts';
 import { changesList, keyOfDraft, paragraphUnit, reconcile, relocated } from './reconcile.ts';
+import { isList } from './targets.ts';
 import { cutRuns, hasLineBreak, keyOf, mergeText, textOf } from './text.ts';
 
 /** The part of a paragraph that a match covers. */

@@ -6,7 +6,6 @@ import { element, setChildren } from '../model/xhtml.ts';
 import type { Row } from '../read/blocks.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
 import { BREAK, cellsOfRow, markdownToHtml } from '../write/from-markdown.ts';
-import { withWebImagesAsLinks } from '../write/images.ts';
 import { styled } from '../write/runs.ts';
 import { pairLines } from './align.ts';
 import { type Draft, draftsOf } from './drafts.ts';
@@ -16,9 +15,7 @@ import { quotedParagraph, reconcile, type Unit } from './reconcile.ts';
 type Cell = Row['cells'][number];
 
 function cellContent(source: string): ChildNode[] {
-  const [table] = withWebImagesAsLinks(
-    buildBlocks(allowedBlocks(markdownToHtml(`| ${source.replaceAll('|', '\\|')} |\n|---|`))),
-  );
+  const [table] = buildBlocks(allowedBlocks(markdownToHtml(`| ${source.replaceAll('|', '\\|')} |\n|---|`)));
   return table && isTag(table) ? (table.children.find(isTag)?.children.find(isTag)?.children ?? []) : [];
 }
 

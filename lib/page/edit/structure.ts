@@ -1,5 +1,5 @@
 import { type ChildNode, type Element, isTag, type ParentNode } from 'domhandler';
-import { append, prepend, removeElement } from 'domutils';
+import { append, prepend } from 'domutils';
 import { itemNumbers } from '../model/lists.ts';
 import { styleOf } from '../model/style.ts';
 import { isCheckbox, setTags, type Tag, tagValue } from '../model/tags.ts';
@@ -9,9 +9,10 @@ import { Format, formatsInside } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
 import { TIGHT } from '../write/build.ts';
 import { formatStyle, nodesOfRuns, styled } from '../write/runs.ts';
-import { isList, type PageChanges } from './changes.ts';
+import type { PageChanges } from './changes.ts';
 import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
 import { taggedSpans } from './resend.ts';
+import { isList } from './targets.ts';
 
 const isParagraphElement = (node: ParentNode): node is Element => isTag(node) && /^(p|h[1-6])$/.test(node.name);
 
@@ -40,6 +41,9 @@ function elementOf(paragraph: Paragraph, changes: PageChanges): Element {
   return Object.assign(paragraph, { holder: setChildren(wrapper, nodes), nodes }).holder;
 }
 
+const itemsOf = (list: Element, changes: PageChanges): Element[] =>
+  list.children.filter(isTag).filter((item) => !changes.isGone(item));
+
 export function removeParagraph({ paragraph, item }: Place, changes: PageChanges): void {
   const { holder, nodes } = paragraph;
   if (isParagraphElement(holder) && holder.children.length === nodes.length) changes.remove(holder);
@@ -48,10 +52,9 @@ export function removeParagraph({ paragraph, item }: Place, changes: PageChanges
   // What was nested under a deleted item moves up a level.
   const rest = item.children.filter((child) => !changes.isGone(child));
   if (!rest.every(isList)) return;
-  const promoted = rest.flatMap((list) => list.children.filter(isTag));
+  const promoted = rest.flatMap((list) => itemsOf(list, changes));
   for (const child of promoted.reverse()) {
-    removeElement(child);
-    delete child.attribs.id;
+    changes.takeOut(child);
     append(item, child);
     changes.added(child);
   }
@@ -90,35 +93,57 @@ export function reshape({ paragraph, item }: Place, quoted: Shape, written: Shap
   }
 }
 
-function numberOf(item: Element, list: Element): number {
-  return itemNumbers(list).get(item) ?? 1;
+/** Takes items out of their list and into a new one, which is not yet on the page. */
+function listOf(kind: string, items: Element[], changes: PageChanges): Element {
+  for (const item of items) changes.takeOut(item);
+  return element(kind, {}, items);
 }
 
-/** Gives items another kind of marker, by cutting each list into one for each run of a kind. */
-export function changeKinds(kinds: ReadonlyMap<Element, string>, changes: PageChanges): void {
-  for (const list of new Set([...kinds.keys()].map(({ parent }) => parent).filter(isList))) {
-    const runs: { kind: string; items: Element[] }[] = [];
-    for (const item of list.children.filter(isTag)) {
-      const kind = kinds.get(item) ?? list.name;
-      if (kinds.has(item)) {
-        const { style: _, value: _value, ...attribs } = item.attribs;
-        item.attribs = {
-          ...attribs,
-          ...styled(new Map([...styleOf(item)].filter(([name]) => name !== 'list-style-type'))),
-        };
-      } else if (kind === 'ol' && kind !== runs.at(-1)?.kind) item.attribs.value = String(numberOf(item, list));
-      if (kind !== runs.at(-1)?.kind) runs.push({ kind, items: [] });
-      runs.at(-1)?.items.push(item);
-    }
-    const [first, ...others] = runs;
-    for (const { kind, items } of others.reverse()) {
-      const part = element(kind, {}, items);
-      append(list, part);
-      changes.added(part);
-    }
-    list.name = first?.kind ?? list.name;
-    changes.touch(setChildren(list, first?.items ?? []));
+/** Makes an item show its number though the items above it are about to leave its list. */
+function pinNumber(item: Element, numbers: ReadonlyMap<Element, number>, changes: PageChanges): void {
+  const number = numbers.get(item);
+  if (number === undefined || item.attribs.value === String(number)) return;
+  item.attribs.value = String(number);
+  changes.touch(item);
+}
+
+function dropMarker(item: Element): void {
+  const { style: _style, value: _value, ...attribs } = item.attribs;
+  const style = styleOf(item);
+  style.delete('list-style-type');
+  item.attribs = { ...attribs, ...styled(style) };
+}
+
+/** Cuts a list into one for each group of items of a kind. The first group that keeps its kind stays where it is. */
+function splitByKind(list: Element, kinds: ReadonlyMap<Element, string>, changes: PageChanges): void {
+  const numbers = itemNumbers(list);
+  const groups: { kind: string; items: Element[] }[] = [];
+  for (const item of itemsOf(list, changes)) {
+    const kind = kinds.get(item) ?? list.name;
+    const startsGroup = kind !== groups.at(-1)?.kind;
+    if (kinds.has(item)) dropMarker(item);
+    else if (startsGroup && groups.length > 0) pinNumber(item, numbers, changes);
+    if (startsGroup) groups.push({ kind, items: [] });
+    groups.at(-1)?.items.push(item);
   }
+  const staying = groups.findIndex(({ kind }) => kind === list.name);
+  let last = list;
+  groups.forEach(({ kind, items }, index) => {
+    if (index === staying) return;
+    const part = listOf(kind, items, changes);
+    changes.added(part);
+    if (index < staying) prepend(list, part);
+    else {
+      append(last, part);
+      last = part;
+    }
+  });
+}
+
+/** Turns the bullets of some items into numbers, or back. */
+export function changeKinds(kinds: ReadonlyMap<Element, string>, changes: PageChanges): void {
+  const lists = new Set([...kinds.keys()].map(({ parent }) => parent).filter(isList));
+  for (const list of lists) splitByKind(list, kinds, changes);
 }
 
 /** Adds paragraphs and list items one after another, nesting them by their indentation in the Markdown. */
@@ -174,14 +199,13 @@ export class Inserter {
 
   /** Puts a node beside an item but outside its list, whose later items become a list of their own. */
   #placeOutside(node: Element, list: Element, item: Element): void {
-    const at = list.children.indexOf(item) + (this.#put === append ? 1 : 0);
-    const [above, below] = [list.children.slice(0, at), list.children.slice(at)];
-    if (above.some(isTag)) this.#put = append;
-    const resumed = below.find(isTag);
-    if (resumed && above.some(isTag)) {
-      if (list.name === 'ol') resumed.attribs.value = String(numberOf(resumed, list));
-      this.#changes.touch(setChildren(list, above));
-      this.#place(element(list.name, {}, below), list);
+    const items = itemsOf(list, this.#changes);
+    const cut = items.indexOf(item) + (this.#put === append ? 1 : 0);
+    const below = items.slice(cut);
+    if (cut > 0) this.#put = append;
+    if (cut > 0 && below[0]) {
+      pinNumber(below[0], itemNumbers(list), this.#changes);
+      this.#place(listOf(list.name, below, this.#changes), list);
     }
     this.#place(node, list);
   }

@@ -132,6 +132,12 @@ export function tidied(runs: Run[], original: Run[]): Run[] {
 const sameFormat = (a: Run | undefined, b: Run | undefined): boolean =>
   a?.formats === b?.formats && a?.href === b?.href && a?.wrappers === b?.wrappers;
 
+export function isSameText(a: Run[], b: Run[]): boolean {
+  if (textOf(a) !== textOf(b)) return false;
+  const others = tidied(b, []);
+  return tidied(a, []).every((run, index) => run.text === others[index]?.text && sameFormat(run, others[index]));
+}
+
 /** The smallest part of `old` that has to be replaced to make `next`, in offsets of its `textOf`. */
 export function difference(old: Run[], next: Run[]): { start: number; end: number; runs: Run[] } {
   const [a, b] = [cellsOf(old), cellsOf(next)];

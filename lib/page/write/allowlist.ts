@@ -25,6 +25,7 @@ export const RULE = '\u2500'.repeat(24);
 export const QUOTE_STYLE = 'color:#595959;font-style:italic';
 
 export const isSafeLink = (url: string): boolean => /^(https?:\/\/|ftp:\/\/|mailto:|tel:|onenote:)\S/i.test(url);
+const isWebAddress = (url: string): boolean => /^https?:\/\/\S/i.test(url);
 export const isSafeImage = (url: string): boolean =>
   /^(https?:\/\/\S|data:image\/(png|jpeg|gif|bmp|tiff|webp);base64,)/i.test(url);
 
@@ -64,6 +65,12 @@ function allowed(node: ChildNode): ChildNode[] {
     copy.name = 'a';
     copy.attribs.href = href.trim();
     if (!textContent(copy).trim() && !copy.children.some(isTag)) setChildren(copy, [new Text(legalXml(href.trim()))]);
+  } else if (node.name === 'img' && isWebAddress(src.trim())) {
+    // Microsoft would download it, and a note can dictate the address, with secrets in it, to the model.
+    const link = element('a', { href: src.trim() }, [new Text(legalXml(alt || src.trim()))]);
+    const standsAlone = !node.parent || !isTag(node.parent) || /^(div|body)$/.test(node.parent.name);
+    copy.name = standsAlone ? 'p' : 'span';
+    setChildren(copy, [link]);
   } else if (node.name === 'img' && isSafeImage(src.trim())) {
     copy.name = 'img';
     Object.assign(copy.attribs, { src: src.trim() }, alt && { alt });
