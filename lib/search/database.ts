@@ -1,7 +1,8 @@
-import type { DatabaseSync as Connection, SQLInputValue, StatementSync } from 'node:sqlite';
+import type { SQLInputValue } from 'node:sqlite';
 import manifest from '../../package.json' with { type: 'json' };
 import { Failure, isFailure } from '../platform/errors.ts';
 import { codeOf } from '../platform/local/folder.ts';
+import { SqliteFile } from '../platform/sqlite.ts';
 import { TOKEN_COLUMNS, TOKENIZER } from './tokens.ts';
 
 /** Any release may read or split text differently, so each builds its own index. */
@@ -77,24 +78,17 @@ export function revive<T>(json: string): T {
   }
 }
 
-/** One open index file. */
-export class IndexDatabase {
-  readonly file: string;
-  readonly #connection: Connection;
-  readonly #statements = new Map<string, StatementSync>();
+const PRAGMAS =
+  'PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -16000; PRAGMA secure_delete = ON';
 
-  private constructor(file: string, connection: Connection) {
-    this.file = file;
-    this.#connection = connection;
-  }
-
+/** One index file. */
+export class IndexDatabase extends SqliteFile {
   static async open(file: string): Promise<IndexDatabase> {
-    const { DatabaseSync } = await import('../platform/sqlite.ts');
-    return new IndexDatabase(file, new DatabaseSync(file, { timeout: 5000, open: false }));
-  }
-
-  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#use(() => this.#prepared(sql).all(...values) as Row[]);
+    return new IndexDatabase(file, {
+      busyTimeoutMs: 5000,
+      setUp: (connection) => connection.exec(PRAGMAS),
+      explain: classify,
+    });
   }
 
   /** The row that must be there. */
@@ -104,53 +98,7 @@ export class IndexDatabase {
     return row;
   }
 
-  run(sql: string, ...values: SQLInputValue[]): number {
-    return this.#use(() => Number(this.#prepared(sql).run(...values).changes));
-  }
-
-  exec(sql: string): void {
-    this.#use(() => this.#connection.exec(sql));
-  }
-
   state(): State {
     return this.one<State>('SELECT * FROM state');
-  }
-
-  /** A `read` sees one moment whatever other processes write. */
-  transaction<T>(kind: 'read' | 'write', work: () => T): T {
-    if (this.#connection.isOpen && this.#connection.isTransaction) return work();
-    this.run(kind === 'write' ? 'BEGIN IMMEDIATE' : 'BEGIN');
-    try {
-      const result = work();
-      this.run('COMMIT');
-      return result;
-    } finally {
-      if (this.#connection.isTransaction) this.run('ROLLBACK');
-    }
-  }
-
-  close(): void {
-    if (this.#connection.isOpen) this.#connection.close();
-    this.#statements.clear();
-  }
-
-  #prepared(sql: string): StatementSync {
-    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
-  }
-
-  #use<T>(work: () => T): T {
-    try {
-      if (!this.#connection.isOpen) {
-        this.#connection.open();
-        this.#connection.exec(
-          'PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -16000; PRAGMA secure_delete = ON',
-        );
-      }
-      return work();
-    } catch (error) {
-      throw classify(error);
-    }
   }
 }

@@ -2,12 +2,12 @@
 import { execFileSync } from 'node:child_process';
 import { globSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
 import { LocalQueue } from '../../lib/platform/local/queue.ts';
-import { DatabaseSync } from '../../lib/platform/sqlite.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { referenceAccount, typedPage } from '../../lib/simulator/reference.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';

@@ -4,10 +4,10 @@ import { chmodSync, mkdtempSync, readdirSync, rmSync, statSync, utimesSync, writ
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { DatabaseSync } from 'node:sqlite';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { HOUR } from '../../lib/platform/clock.ts';
-import { DatabaseSync } from '../../lib/platform/sqlite.ts';
 import { testRuntime } from '../support/runtime.ts';
 
 const run = promisify(execFile);

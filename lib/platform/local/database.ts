@@ -1,9 +1,9 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { DatabaseSync as Connection, StatementSync } from 'node:sqlite';
+import type { DatabaseSync as Connection } from 'node:sqlite';
 import { Failure } from '../errors.ts';
-import { DatabaseSync } from '../sqlite.ts';
+import { SqliteFile } from '../sqlite.ts';
 import { claimFolder, codeOf, folderFailure, PRIVATE_FILE, SQLITE_BUSY } from './folder.ts';
 
 const SCHEMA_VERSION = 1;
@@ -32,41 +32,40 @@ function enterWalMode(connection: Connection): void {
   }
 }
 
-function connect(file: string): Connection {
+function createPrivately(folder: string, file: string): void {
+  claimFolder(folder);
   // SQLite gives its side files this one's mode. Closing a file drops the process's locks on it, hence the check.
   if (!existsSync(file)) closeSync(openSync(file, 'a', PRIVATE_FILE));
-  const connection = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS });
-  try {
-    const version = Number(connection.prepare('PRAGMA user_version').get()?.user_version);
-    if (version > SCHEMA_VERSION) {
-      throw new Failure('unsupported', `${file} was written by a newer onenote-mcp. Upgrade this one.`);
-    }
-    enterWalMode(connection);
-    connection.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000');
-    if (version < SCHEMA_VERSION) connection.exec(SCHEMA);
-    return connection;
-  } catch (error) {
-    connection.close();
-    throw error;
-  }
 }
 
-/** The data folder's SQLite file. It opens on first use, so a broken folder is an outage that can end. */
+function setUp(connection: Connection, file: string): void {
+  const version = Number(connection.prepare('PRAGMA user_version').get()?.user_version);
+  if (version > SCHEMA_VERSION) {
+    throw new Failure('unsupported', `${file} was written by a newer onenote-mcp. Upgrade this one.`);
+  }
+  enterWalMode(connection);
+  connection.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000');
+  if (version < SCHEMA_VERSION) connection.exec(SCHEMA);
+}
+
+/** The data folder's SQLite file. */
 export class Database {
-  readonly #folder: string;
-  readonly #file: string;
-  readonly #statements = new Map<string, StatementSync>();
-  #connection: Connection | undefined;
+  readonly #sqlite: SqliteFile;
   #flush: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(folder: string) {
-    this.#folder = folder;
-    this.#file = join(folder, 'store.db');
+    const file = join(folder, 'store.db');
+    this.#sqlite = new SqliteFile(file, {
+      busyTimeoutMs: BUSY_TIMEOUT_MS,
+      beforeOpen: () => createPrivately(folder, file),
+      setUp: (connection) => setUp(connection, file),
+      explain: (error) => folderFailure(folder, error),
+    });
   }
 
   read(sql: string, ...values: (string | number)[]): Record<string, unknown>[] {
-    return this.#use(sql, (statement) => statement.all(...values));
+    return this.#unlessClosed().all(sql, ...values);
   }
 
   /**
@@ -74,7 +73,7 @@ export class Database {
    * happens moments later and off this thread, so no caller waits for the disk.
    */
   write(sql: string, ...values: (string | number | null)[]): boolean {
-    const changed = this.#use(sql, (statement) => statement.run(...values).changes > 0);
+    const changed = this.#unlessClosed().run(sql, ...values) > 0;
     if (changed) this.#flush ??= setTimeout(() => this.#flushLog(), FLUSH_DELAY_MS).unref();
     return changed;
   }
@@ -82,30 +81,19 @@ export class Database {
   async close(): Promise<void> {
     this.#closed = true;
     if (this.#flush) await this.#flushLog();
-    this.#connection?.close();
-    this.#connection = undefined;
+    this.#sqlite.close();
   }
 
-  #use<T>(sql: string, work: (statement: StatementSync) => T): T {
+  #unlessClosed(): SqliteFile {
     if (this.#closed) throw new Failure('store-unavailable', 'The server is shutting down. Try again in a moment.');
-    try {
-      if (!this.#connection) {
-        claimFolder(this.#folder);
-        this.#connection = connect(this.#file);
-      }
-      const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
-      this.#statements.set(sql, statement);
-      return work(statement);
-    } catch (error) {
-      throw folderFailure(this.#folder, error);
-    }
+    return this.#sqlite;
   }
 
   async #flushLog(): Promise<void> {
     clearTimeout(this.#flush);
     this.#flush = undefined;
     // With no log there is nothing to flush, and a failing disk is reported by the next write.
-    const log = await open(`${this.#file}-wal`, 'r+').catch(() => undefined);
+    const log = await open(`${this.#sqlite.file}-wal`, 'r+').catch(() => undefined);
     await log?.datasync().catch(() => undefined);
     await log?.close();
   }
