@@ -1,12 +1,14 @@
+// The HTTP stack that the functions share: the Express app around their routes, and how a request is refused.
+
 import { randomBytes } from 'node:crypto';
 import express, { type ErrorRequestHandler, type RequestHandler, type Response, type Router } from 'express';
 import helmet from 'helmet';
 import { z } from 'zod';
-import { addresses } from '../oauth/settings.ts';
 import { isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { isLoopback } from '../platform/settings.ts';
+import { addresses } from './addresses.ts';
 
 declare global {
   namespace Express {
@@ -41,7 +43,9 @@ export function readBody(parser: typeof express.json | typeof express.urlencoded
       received += chunk.length;
       if (received > limit) tooLarge();
     });
-    parse(req, res, (error: unknown) => received <= limit && next(error));
+    parse(req, res, (error: unknown) => {
+      if (received <= limit) next(error);
+    });
   };
 }
 
@@ -68,7 +72,8 @@ function checkHost({ settings }: Runtime): RequestHandler {
   const deployed = settings.cloud && !ours.some(isLoopback);
   return (req, res, next) => {
     const url = URL.parse(`http://${req.get('host')}`);
-    if (deployed || (url && (isLoopback(url) || ours.some((own) => own.hostname === url.hostname)))) return next();
+    const isOurs = url && (isLoopback(url) || ours.some((own) => own.hostname === url.hostname));
+    if (deployed || isOurs) return next();
     refuse(res, 403, 'forbidden', 'This Host is not allowed. Behind a proxy or tunnel, set MCP_PUBLIC_URL.');
   };
 }
@@ -102,7 +107,7 @@ export function webApp(runtime: Runtime, ...routers: Router[]): express.Express 
   return (
     express()
       .set('etag', false)
-      // A public address means one proxy in front of us, and only the last forwarded address is its word.
+      // A public address means one proxy in front of us, and only the last forwarded address was written by it.
       .set('trust proxy', isLoopback(new URL(issuer)) ? false : 1)
       .use(logRequests(runtime), headers, (_req, res, next) => {
         res.set('Cache-Control', 'no-store');

@@ -4,7 +4,9 @@ import { MINUTE } from '../platform/clock.ts';
 /** Returns a function that stops listening, lets the requests under way finish, and then closes every connection. */
 export function drainer(server: Server): () => Promise<void> {
   let underWay = 0;
-  const closeIfDrained = () => underWay === 0 && !server.listening && server.closeAllConnections();
+  function closeIfDrained() {
+    if (underWay === 0 && !server.listening) server.closeAllConnections();
+  }
   server.on('request', (_req, res) => {
     underWay++;
     res.on('close', () => {

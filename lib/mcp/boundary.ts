@@ -57,7 +57,7 @@ export async function callTool(
     if (!tool)
       throw new Failure(
         'invalid',
-        `There is no such tool. The tools are: ${offered(runtime)
+        `There is no such tool. The tools are: ${visibleTools(runtime)
           .map((each) => each.name)
           .join(', ')}.`,
       );
@@ -80,4 +80,4 @@ export async function callTool(
   }
 }
 
-export const offered = (runtime: Runtime) => TOOLS.filter((tool) => !isHidden(runtime, tool));
+export const visibleTools = (runtime: Runtime) => TOOLS.filter((tool) => !isHidden(runtime, tool));

@@ -1,16 +1,16 @@
 import cors from 'cors';
 import type { RequestHandler, Response } from 'express';
+import { addresses } from '../http/addresses.ts';
 import { refuse } from '../http/app.ts';
-import type { Caller, Verifier } from '../oauth/access.ts';
+import type { TokenHolder, Verifier } from '../oauth/access.ts';
 import { SCOPES } from '../oauth/scopes.ts';
-import { addresses } from '../oauth/settings.ts';
 import { isLoopback, type Settings } from '../platform/settings.ts';
-import { type rateLimiter, wholeSeconds } from './limits.ts';
+import { type RateLimiter, wholeSeconds } from './limits.ts';
 
 declare global {
   namespace Express {
     interface Locals {
-      caller: Caller;
+      holder: TokenHolder;
     }
   }
 }
@@ -42,12 +42,13 @@ export function challenge(settings: Settings, res: Response, why: keyof typeof R
 export function checkOrigin(settings: Settings): RequestHandler {
   const own = new URL(addresses(settings).origin);
   const allowed = [own.origin, ...CLIENT_ORIGINS, ...settings.MCP_ALLOWED_ORIGINS];
-  const share = cors({ origin: true, methods: 'POST', exposedHeaders: ['WWW-Authenticate', 'Retry-After'] });
+  const answerCors = cors({ origin: true, methods: 'POST', exposedHeaders: ['WWW-Authenticate', 'Retry-After'] });
   return (req, res, next) => {
     const origin = req.get('origin');
     if (origin === undefined) return next();
     const url = URL.parse(origin);
-    if (allowed.includes(origin) || (url && isLoopback(url) && isLoopback(own))) return share(req, res, next);
+    const bothOnLoopback = url && isLoopback(url) && isLoopback(own);
+    if (allowed.includes(origin) || bothOnLoopback) return answerCors(req, res, next);
     refuse(res, 403, 'forbidden', 'This Origin is not allowed. MCP_ALLOWED_ORIGINS adds origins.');
   };
 }
@@ -56,17 +57,17 @@ export const checkBearer =
   (settings: Settings, verify: Verifier): RequestHandler =>
   async (req, res, next) => {
     const token = req.get('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
-    const caller = token && (await verify(token));
-    if (!caller) return challenge(settings, res, token ? 'invalid' : 'missing');
-    res.locals.caller = caller;
-    res.locals.subject = caller.subject;
+    const holder = token && (await verify(token));
+    if (!holder) return challenge(settings, res, token ? 'invalid' : 'missing');
+    res.locals.holder = holder;
+    res.locals.subject = holder.subject;
     next();
   };
 
 export const checkRate =
-  (limiter: ReturnType<typeof rateLimiter>): RequestHandler =>
+  (limiter: RateLimiter): RequestHandler =>
   (_req, res, next) => {
-    const { subject } = res.locals.caller;
+    const { subject } = res.locals.holder;
     const seconds = wholeSeconds(limiter.wait(subject));
     if (seconds > 0) {
       res.set('Retry-After', String(seconds));

@@ -1,18 +1,21 @@
+// The MCP endpoint over HTTP. A request passes the guards (guards.ts), is read (messages.ts), has its grant and scope
+// checked here, and is answered by the SDK (replies.ts). There is no session, so any instance can serve any request.
+
 import cors from 'cors';
 import express, { type Express, type RequestHandler, type Router } from 'express';
 import { z } from 'zod';
+import { addresses } from '../http/addresses.ts';
 import { onlyMethods, readBody, webApp } from '../http/app.ts';
 import type { Notes } from '../notes/notes.ts';
 import { openVerifier, type Verifier } from '../oauth/access.ts';
+import type { GrantStatus } from '../oauth/grant-status.ts';
 import { SCOPES } from '../oauth/scopes.ts';
-import { addresses } from '../oauth/settings.ts';
-import type { Standing } from '../oauth/standing.ts';
 import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Tool } from '../tools/catalogue.ts';
-import { offered } from './boundary.ts';
+import { visibleTools } from './boundary.ts';
 import { challenge, checkBearer, checkOrigin, checkRate, METADATA_PATH } from './guards.ts';
-import { chargeQuota, rateLimiter } from './limits.ts';
+import { chargeQuota, type RateLimiter, rateLimiter } from './limits.ts';
 import { malformedJson, takeRequests } from './messages.ts';
 import { sendReplies } from './replies.ts';
 import { createMcpServer } from './server.ts';
@@ -23,9 +26,10 @@ const toolCallSchema = z.object({ method: z.literal('tools/call'), params: z.obj
 
 const scopeOf = (tool: Tool) => (tool.access === 'write' || tool.stores ? 'notes:write' : 'notes:read');
 
-async function admit(runtime: Runtime, subject: string, standing: Standing, tool: Tool): Promise<void> {
-  if (standing === 'presumed' && scopeOf(tool) === 'notes:read') return;
-  if (standing !== 'live') {
+/** While the store is down, only reads go on, and only under a grant that was live. Costly calls spend their quota. */
+async function admit(runtime: Runtime, subject: string, grantStatus: GrantStatus, tool: Tool): Promise<void> {
+  if (grantStatus === 'was-live' && scopeOf(tool) === 'notes:read') return;
+  if (grantStatus !== 'live') {
     throw new Failure(
       'store-unavailable',
       "The server's store is unreachable, so this connection's access cannot be confirmed. Nothing was done. Try again in a minute.",
@@ -35,22 +39,22 @@ async function admit(runtime: Runtime, subject: string, standing: Standing, tool
   else if (tool.costly || tool.stores) await chargeQuota(runtime, subject, 'costly');
 }
 
-function endpoint(runtime: Runtime, notes: Notes, limiter: ReturnType<typeof rateLimiter>): RequestHandler {
+function endpoint(runtime: Runtime, notes: Notes, limiter: RateLimiter): RequestHandler {
   const { settings, log } = runtime;
   // No grant could run a hidden tool, so asking the owner for a wider one would mislead.
-  const tools = offered(runtime);
+  const tools = visibleTools(runtime);
 
   return async (req, res) => {
-    const { caller, traceId } = res.locals;
-    const { subject } = caller;
+    const { holder, traceId } = res.locals;
+    const { subject } = holder;
     const requests = takeRequests(req, res);
     if (!requests) return;
     limiter.charge(subject, requests.length - 1);
 
     const called = requests.flatMap((request) => toolCallSchema.safeParse(request).data?.params.name ?? []);
-    const standing = called.length > 0 ? await caller.standing() : 'unknown';
-    if (standing === 'revoked') return challenge(settings, res, 'invalid');
-    const denied = tools.find((tool) => called.includes(tool.name) && !caller.scopes.includes(scopeOf(tool)));
+    const grantStatus = called.length > 0 ? await holder.grantStatus() : 'unknown';
+    if (grantStatus === 'revoked') return challenge(settings, res, 'invalid');
+    const denied = tools.find((tool) => called.includes(tool.name) && !holder.scopes.includes(scopeOf(tool)));
     if (denied) {
       log('tool-call', { tool: denied.name, subject, traceId, outcome: 'insufficient_scope' }, 'WARNING');
       return challenge(settings, res, 'scope');
@@ -60,7 +64,7 @@ function endpoint(runtime: Runtime, notes: Notes, limiter: ReturnType<typeof rat
       createMcpServer(runtime, notes, {
         subject,
         traceId,
-        admit: (tool) => admit(runtime, subject, standing, tool),
+        admit: (tool) => admit(runtime, subject, grantStatus, tool),
       });
     await sendReplies(req, res, requests, newServer);
   };
@@ -82,8 +86,12 @@ export function mcpRoutes(runtime: Runtime, notes: Notes, verify: Verifier): Rou
     router.all(path, cors(), onlyMethods('GET', 'HEAD'), (_req, res) => res.json(metadata));
   }
   // A client whose discovery failed tries these on our origin. 307 keeps a POST's body.
-  for (const path of settings.AUTH_ISSUER || issuer === origin ? [] : ['/authorize', '/token', '/register']) {
-    router.all(path, (req, res) => res.redirect(307, `${issuer}${path}${new URL(req.originalUrl, origin).search}`));
+  const oauthIsElsewhere = !settings.AUTH_ISSUER && issuer !== origin;
+  for (const path of oauthIsElsewhere ? ['/authorize', '/token', '/register'] : []) {
+    router.all(path, (req, res) => {
+      const { search } = new URL(req.originalUrl, origin);
+      res.redirect(307, `${issuer}${path}${search}`);
+    });
   }
   const guards = [checkOrigin(settings), checkBearer(settings, verify), checkRate(limiter), onlyMethods('POST')];
   return router.all(

@@ -33,6 +33,8 @@ export function rateLimiter({ settings, clock }: Runtime) {
   };
 }
 
+export type RateLimiter = ReturnType<typeof rateLimiter>;
+
 const quotaSchema = z.object({ costly: z.number(), writing: z.number() });
 
 /** The second layer, shared by all instances. It is a brake and not a lock, so it gives way when the store is down. */

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { addresses } from '../http/addresses.ts';
 import { webApp } from '../http/app.ts';
 import { drainer } from '../http/drain.ts';
 import type { Notes } from '../notes/notes.ts';
 import { localVerifier, openVerifier } from '../oauth/access.ts';
 import { oauthRoutes } from '../oauth/app.ts';
 import { localSecrets } from '../oauth/local-secrets.ts';
-import { addresses } from '../oauth/settings.ts';
 import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { mcpRoutes } from './http.ts';
@@ -31,18 +31,21 @@ async function listen(server: Server, port: number): Promise<number> {
 
 /** The mcp and oauth functions on one loopback origin. */
 export async function listenLocally(base: Runtime, notes: Notes): Promise<LocalServer> {
-  const own = base.settings.AUTH_ISSUER ? undefined : await localSecrets(base);
+  const generated = base.settings.AUTH_ISSUER ? undefined : await localSecrets(base);
   // Importing node:http would run its getters, which load the whole of undici.
   const server = process.getBuiltinModule('node:http').createServer();
   const close = drainer(server);
-  const settings = { ...base.settings, ...own?.secrets, PORT: await listen(server, base.settings.PORT) };
+  const port = await listen(server, base.settings.PORT);
+  const settings = { ...base.settings, ...generated?.secrets, PORT: port };
   const runtime = { ...base, settings };
-  const mcp = mcpRoutes(runtime, notes, own ? localVerifier(runtime) : openVerifier(runtime));
-  server.on('request', webApp(runtime, ...(own ? [oauthRoutes(runtime)] : []), mcp));
+  const routers = generated
+    ? [oauthRoutes(runtime), mcpRoutes(runtime, notes, localVerifier(runtime))]
+    : [mcpRoutes(runtime, notes, openVerifier(runtime))];
+  server.on('request', webApp(runtime, ...routers));
   return {
     url: addresses(settings).resource,
-    bearerToken: own?.bearerToken,
-    passphrase: base.settings.MCP_OWNER_PASSPHRASE ? undefined : own?.secrets.MCP_OWNER_PASSPHRASE,
+    bearerToken: generated?.bearerToken,
+    passphrase: base.settings.MCP_OWNER_PASSPHRASE ? undefined : generated?.secrets.MCP_OWNER_PASSPHRASE,
     close,
   };
 }

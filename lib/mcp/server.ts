@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Notes } from '../notes/notes.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { listed, TOOLS, type Tool } from '../tools/catalogue.ts';
-import { type Caller, callTool, offered } from './boundary.ts';
+import { type Caller, callTool, visibleTools } from './boundary.ts';
 
 /** Some clients never show these to the model, so the tools' descriptions do not depend on them. */
 const INSTRUCTIONS =
@@ -26,7 +26,7 @@ export function createMcpServer(runtime: Runtime, notes: Notes, caller: Caller):
   );
   server.setRequestHandler('tools/list', () => {
     listings ??= new Map(TOOLS.map((tool) => [tool, listed(tool) as Listing]));
-    return { tools: offered(runtime).flatMap((tool) => listings?.get(tool) ?? []) };
+    return { tools: visibleTools(runtime).flatMap((tool) => listings?.get(tool) ?? []) };
   });
   server.setRequestHandler('tools/call', ({ params }) =>
     callTool(runtime, notes, caller, params.name, params.arguments ?? {}),

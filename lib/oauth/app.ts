@@ -1,16 +1,22 @@
+// The OAuth authorization server.
+// - A client is an app that wants access: a product that we know, a registered one, or one named by an HTTPS id.
+// - Consent is the owner's approval on our page, proved by the passphrase. It yields a code, which buys tokens.
+// - A grant is the stored record of one approval. Tokens are signed, name their grant, and die with it.
+// - A scope is what a grant allows: reading, or also writing.
+
 import { InvalidClientError, OAuthError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import { metadataHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/metadata.js';
 import { clientRegistrationHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/register.js';
 import cors from 'cors';
 import express, { type ErrorRequestHandler, type Express, type Router } from 'express';
 import { contentSecurityPolicy } from 'helmet';
+import { addresses } from '../http/addresses.ts';
 import { onlyMethods, readBody, webApp } from '../http/app.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { authorization } from './authorize.ts';
 import { AUTH_METHODS, GRANT_TYPES, openClients } from './clients.ts';
 import { STYLE_SOURCE } from './consent-page.ts';
 import { SCOPES } from './scopes.ts';
-import { addresses } from './settings.ts';
 import { tokenEndpoints } from './token.ts';
 
 const MAX_BODY_BYTES = 64 * 1024;

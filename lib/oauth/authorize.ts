@@ -1,27 +1,28 @@
 import type { Request, RequestHandler, Response } from 'express';
 import { z } from 'zod';
+import { addresses } from '../http/addresses.ts';
 import { SECOND } from '../platform/clock.ts';
 import { digest } from '../platform/hash.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { type Clients, redirectFor } from './clients.ts';
 import { consentPage, errorPage } from './consent-page.ts';
 import { newGrantId } from './grants.ts';
-import { MAX_PAUSE, ownerGate } from './owner-gate.ts';
-import { codeSeal, namesResource, optionalParameter } from './protocol.ts';
+import { MAX_PAUSE, passphraseCheck } from './passphrase-check.ts';
+import { codeSigner, namesResource, optionalParameter } from './protocol.ts';
 import { knownScopes, SCOPES, type Scope } from './scopes.ts';
-import { defineSeal } from './seal.ts';
-import { addresses } from './settings.ts';
+import { defineSigner } from './signing.ts';
 
 const FORM_LIFETIME_SECONDS = 30 * 60;
 
-const pendingSchema = z.object({
-  client: z.object({ digest: z.string(), name: z.string(), selfNamed: z.boolean().optional() }),
+/** An authorization request that waits for the owner's answer. It travels in the consent form. */
+const pendingRequestSchema = z.object({
+  client: z.object({ digest: z.string(), name: z.string(), unverified: z.boolean().optional() }),
   redirect: z.string(),
   state: z.string().optional(),
   challenge: z.string(),
   asksToWrite: z.boolean(),
 });
-const formSeal = defineSeal('consent-form', pendingSchema);
+const formSigner = defineSigner('consent-form', pendingRequestSchema);
 
 const targetSchema = z.object({
   client_id: z.string(),
@@ -44,13 +45,15 @@ const answerSchema = z.object({
   decision: z.enum(['approve', 'deny']).optional(),
 });
 
-const refuse = (res: Response, status: number, problem: string) => void res.status(status).send(errorPage(problem));
+const showError = (res: Response, status: number, problem: string) => void res.status(status).send(errorPage(problem));
 
 /** `/authorize` shows the consent page, and `/consent` takes the owner's answer. Neither touches the store. */
 export function authorization(runtime: Runtime, clients: Clients): Record<'authorize' | 'consent', RequestHandler> {
   const { settings, log } = runtime;
   const { issuer } = addresses(settings);
-  const [forms, codes, checkOwner] = [formSeal(runtime), codeSeal(runtime), ownerGate(runtime)];
+  const forms = formSigner(runtime);
+  const codes = codeSigner(runtime);
+  const checkPassphrase = passphraseCheck(runtime);
 
   function sendBack(res: Response, to: { redirect: string; state?: string }, answer: Record<string, string>) {
     const url = new URL(to.redirect);
@@ -72,7 +75,7 @@ export function authorization(runtime: Runtime, clients: Clients): Record<'autho
       const target = targetSchema.safeParse(parameters).data;
       const client = target && (await clients.find(target.client_id));
       if (!client) {
-        return refuse(
+        return showError(
           res,
           400,
           'This server does not know the app that sent you here. Remove the connection in that app, and add it again.',
@@ -80,7 +83,7 @@ export function authorization(runtime: Runtime, clients: Clients): Record<'autho
       }
       const redirect = redirectFor(client, target.redirect_uri);
       if (!redirect)
-        return refuse(res, 400, 'The app asked to send you to an address (redirect_uri) that is not its own.');
+        return showError(res, 400, 'The app asked to send you to an address (redirect_uri) that is not its own.');
 
       const to = { redirect, state: target.state };
       const fail = (error: string, error_description: string) => sendBack(res, to, { error, error_description });
@@ -93,25 +96,26 @@ export function authorization(runtime: Runtime, clients: Clients): Record<'autho
       const asked = knownScopes(request.scope);
       const pending = {
         ...to,
-        client: { digest: digest(client.id), name: client.name, selfNamed: client.selfNamed },
+        client: { digest: digest(client.id), name: client.name, unverified: client.unverified },
         challenge: request.code_challenge,
         asksToWrite: asked.length === 0 || asked.includes('notes:write'),
       };
-      res.send(consentPage({ ...pending, readOnly: false, request: await forms.sign(pending, FORM_LIFETIME_SECONDS) }));
+      const signed = await forms.sign(pending, FORM_LIFETIME_SECONDS);
+      res.send(consentPage({ ...pending, readOnly: false, request: signed }));
     },
 
     async consent(req, res) {
-      if (isFromAnotherSite(req)) return refuse(res, 403, 'This form was sent from another site.');
+      if (isFromAnotherSite(req)) return showError(res, 403, 'This form was sent from another site.');
       const answer = answerSchema.safeParse(req.body).data;
-      const pending = answer && (await forms.open(answer.request));
+      const pending = answer && (await forms.verify(answer.request));
       if (!pending)
-        return refuse(res, 400, 'This page has expired or was altered. Start connecting again from the app.');
+        return showError(res, 400, 'This page has expired or was altered. Start connecting again from the app.');
       if (answer.decision === 'deny') return sendBack(res, pending, { error: 'access_denied' });
 
       const readOnly = answer.access === 'read' || !pending.asksToWrite;
       const askAgain = (status: number, problem: string) =>
         void res.status(status).send(consentPage({ ...pending, readOnly, request: answer.request, problem }));
-      const verdict = await checkOwner(req.ip ?? '', answer.passphrase);
+      const verdict = await checkPassphrase(req.ip ?? '', answer.passphrase);
       if (verdict === 'busy') {
         res.set('Retry-After', String(MAX_PAUSE / SECOND));
         return askAgain(429, 'Too many attempts at once. Wait a few seconds and try again.');

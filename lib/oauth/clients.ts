@@ -6,13 +6,13 @@ import { z } from 'zod';
 import { SECOND } from '../platform/clock.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { isLoopback } from '../platform/settings.ts';
-import { defineSeal, deriveSecret } from './seal.ts';
+import { defineSigner, deriveSecret } from './signing.ts';
 
 export interface Client {
   id: string;
   name: string;
   /** The client chose its own name, and nobody checked it. */
-  selfNamed?: boolean;
+  unverified?: boolean;
   redirects: (string | RegExp)[];
   secret?: string;
 }
@@ -58,7 +58,7 @@ export const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'
 export const GRANT_TYPES = ['authorization_code', 'refresh_token'];
 
 /** A registration is signed into the client's id, so that registering stores nothing. */
-const registrationSeal = defineSeal(
+const registrationSigner = defineSigner(
   'client',
   z.object({ nonce: z.string(), name: z.string(), redirects: z.array(z.string()), confidential: z.boolean() }),
 );
@@ -84,7 +84,7 @@ const displayName = (name = '') =>
 
 export function openClients(runtime: Runtime) {
   const { settings, clock } = runtime;
-  const registrations = registrationSeal(runtime);
+  const registrations = registrationSigner(runtime);
   const hosts = [...REDIRECT_HOSTS, ...settings.MCP_OAUTH_REDIRECT_HOSTS];
   const secretOf = (nonce: string) => deriveSecret(runtime, `client-secret ${nonce}`).toString('hex');
 
@@ -99,12 +99,12 @@ export function openClients(runtime: Runtime) {
       const redirects = own.length > 0 ? own : USUAL_REDIRECTS;
       return { id, name: displayName(id), redirects, secret: settings.MCP_OAUTH_CLIENT_SECRET };
     }
-    const registered = await registrations.open(id);
+    const registered = await registrations.verify(id);
     if (!registered) return KNOWN_CLIENTS.find((client) => client.id === id);
     const { name, redirects, confidential, nonce } = registered;
     // Checked again, as a host may have left the allowlist since.
     const allowed = redirects.filter(isAllowed);
-    return { id, name, selfNamed: true, redirects: allowed, secret: confidential ? secretOf(nonce) : undefined };
+    return { id, name, unverified: true, redirects: allowed, secret: confidential ? secretOf(nonce) : undefined };
   }
 
   const registry: OAuthRegisteredClientsStore = {

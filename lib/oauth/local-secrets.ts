@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readDocument, updateDocument } from '../platform/documents.ts';
 import { documentPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { accessSeal, LOCAL_AUDIENCE } from './access.ts';
+import { accessSigner, LOCAL_AUDIENCE } from './access.ts';
 import { newGrantId, openGrants } from './grants.ts';
 import { generatePassphrase } from './passphrase.ts';
 import { SCOPES } from './scopes.ts';
@@ -15,25 +15,29 @@ export async function localSecrets(runtime: Runtime) {
   const { documents, settings } = runtime;
   const grants = openGrants(runtime);
   const path = documentPath(settings, 'secrets', 'serve');
-  const fresh = { signingKey: randomBytes(32).toString('hex'), passphrase: generatePassphrase(), grant: newGrantId() };
+  const generated = {
+    signingKey: randomBytes(32).toString('hex'),
+    passphrase: generatePassphrase(),
+    grant: newGrantId(),
+  };
 
-  let kept = await readDocument(documents, path, secretsSchema);
-  if (!kept || !(await grants.isLive(kept.grant))) {
-    const deadGrant = kept?.grant;
+  let stored = await readDocument(documents, path, secretsSchema);
+  if (!stored || !(await grants.isLive(stored.grant))) {
+    const deadGrant = stored?.grant;
     const consent = { client: '', name: 'The bearer token that serve prints', host: '127.0.0.1', scopes: SCOPES };
-    await grants.create(fresh.grant, consent, { permanent: true });
-    kept = await updateDocument(documents, path, secretsSchema, (current) =>
-      current?.grant === deadGrant ? { ...fresh, ...current, grant: fresh.grant } : undefined,
+    await grants.create(generated.grant, consent, { permanent: true });
+    stored = await updateDocument(documents, path, secretsSchema, (current) =>
+      current?.grant === deadGrant ? { ...generated, ...current, grant: generated.grant } : undefined,
     );
     // Another process got there first.
-    if (kept?.grant !== fresh.grant) await grants.revoke(fresh.grant, 'owner');
+    if (stored?.grant !== generated.grant) await grants.revoke(generated.grant, 'owner');
   }
 
-  const { signingKey, passphrase, grant } = kept ?? fresh;
+  const { signingKey, passphrase, grant } = stored ?? generated;
   const secrets = {
     MCP_TOKEN_SIGNING_KEY: settings.MCP_TOKEN_SIGNING_KEY ?? signingKey,
     MCP_OWNER_PASSPHRASE: settings.MCP_OWNER_PASSPHRASE ?? passphrase,
   };
-  const tokens = accessSeal({ ...runtime, settings: { ...settings, ...secrets } });
+  const tokens = accessSigner({ ...runtime, settings: { ...settings, ...secrets } });
   return { secrets, bearerToken: await tokens.sign({ aud: LOCAL_AUDIENCE, sub: grant, scope: SCOPES.join(' ') }) };
 }

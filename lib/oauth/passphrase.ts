@@ -1,17 +1,17 @@
 import { randomInt } from 'node:crypto';
 
 export const MIN_PASSPHRASE_LENGTH = 20;
-const MIN_FRESH_TRIPLES = 12;
+const MIN_UNPREDICTABLE_TRIPLES = 12;
 
-const RUNS = 'abcdefghijklmnopqrstuvwxyz 01234567890 qwertyuiop asdfghjkl zxcvbnm !@#$%^&*() password changeme';
-const PREDICTABLE = `${RUNS} ${[...RUNS].reverse().join('')}`.split(' ');
+const SEQUENCES = 'abcdefghijklmnopqrstuvwxyz 01234567890 qwertyuiop asdfghjkl zxcvbnm !@#$%^&*() password changeme';
+const PREDICTABLE = `${SEQUENCES} ${[...SEQUENCES].reverse().join('')}`.split(' ');
 
-/** Counts the distinct runs of three characters that no guesser would try first, so repeats add nothing. */
+/** Counts the distinct triples of characters that no guesser would try first, so repeats add nothing. */
 export function isWeakPassphrase(passphrase: string): boolean {
   const characters = [...passphrase.toLowerCase()];
   const triples = new Set(characters.slice(2).map((_, start) => characters.slice(start, start + 3).join('')));
-  const fresh = [...triples].filter((triple) => !PREDICTABLE.some((run) => run.includes(triple)));
-  return characters.length < MIN_PASSPHRASE_LENGTH || fresh.length < MIN_FRESH_TRIPLES;
+  const unpredictable = [...triples].filter((triple) => !PREDICTABLE.some((sequence) => sequence.includes(triple)));
+  return characters.length < MIN_PASSPHRASE_LENGTH || unpredictable.length < MIN_UNPREDICTABLE_TRIPLES;
 }
 
 const UNAMBIGUOUS = 'abcdefghjkmnpqrstuvwxyz23456789';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { addresses } from '../http/addresses.ts';
 import type { Settings } from '../platform/settings.ts';
 import { consentSchema } from './grants.ts';
-import { defineSeal } from './seal.ts';
-import { addresses } from './settings.ts';
+import { defineSigner } from './signing.ts';
 
 /** In OAuth, a parameter without a value counts as left out. */
 export const optionalParameter = z
@@ -19,7 +19,7 @@ export function namesResource(settings: Settings, given: string | undefined): bo
 }
 
 /** A code names the grant that it will create. Only one attempt to create it can succeed, so the code works once. */
-export const codeSeal = defineSeal(
+export const codeSigner = defineSigner(
   'code',
   z.object({ grant: z.string(), consent: consentSchema, redirect: z.string(), challenge: z.string() }),
 );

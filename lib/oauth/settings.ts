@@ -1,4 +1,4 @@
-import { requiredInCloud, type SettingName, type Settings, type SettingsCheck } from '../platform/settings.ts';
+import { requiredInCloud, type SettingName, type SettingsCheck } from '../platform/settings.ts';
 import { isWeakPassphrase, MIN_PASSPHRASE_LENGTH } from './passphrase.ts';
 
 const MIN_KEY_LENGTH = 32;
@@ -16,7 +16,7 @@ const required =
   (given) =>
     names.filter((name) => !given[name]).map((name) => `${name} is required`);
 
-const withOwnServer =
+const unlessIdentityProvider =
   (check: SettingsCheck): SettingsCheck =>
   (given, cloud) =>
     given.AUTH_ISSUER ? [] : check(given, cloud);
@@ -34,11 +34,11 @@ const strongPassphrase: SettingsCheck = ({ MCP_OWNER_PASSPHRASE: passphrase }) =
       ]
     : [];
 
-const outsideProvider = together('AUTH_ISSUER', 'AUTH_JWKS_URL', 'AUTH_AUDIENCE', 'AUTH_ALLOWED_SUBJECTS');
+const identityProvider = together('AUTH_ISSUER', 'AUTH_JWKS_URL', 'AUTH_AUDIENCE', 'AUTH_ALLOWED_SUBJECTS');
 const preRegisteredClient = together('MCP_OAUTH_CLIENT_ID', 'MCP_OAUTH_CLIENT_SECRET');
 
 /** For `serve`, which generates the secrets that are not given. */
-export const localChecks = [strongKey, strongPassphrase, outsideProvider, preRegisteredClient];
+export const localChecks = [strongKey, strongPassphrase, identityProvider, preRegisteredClient];
 
 export const oauthChecks = [
   requiredInCloud('MCP_PUBLIC_URL', 'MCP_OAUTH_URL'),
@@ -50,14 +50,8 @@ export const oauthChecks = [
 
 export const mcpChecks = [
   requiredInCloud('MCP_PUBLIC_URL'),
-  withOwnServer(requiredInCloud('MCP_OAUTH_URL')),
-  withOwnServer(required('MCP_TOKEN_SIGNING_KEY')),
+  unlessIdentityProvider(requiredInCloud('MCP_OAUTH_URL')),
+  unlessIdentityProvider(required('MCP_TOKEN_SIGNING_KEY')),
   strongKey,
-  outsideProvider,
+  identityProvider,
 ];
-
-/** Where clients reach us. These come from settings alone, since a request's headers are the caller's to choose. */
-export function addresses(settings: Settings) {
-  const origin = settings.MCP_PUBLIC_URL ?? `http://127.0.0.1:${settings.PORT}`;
-  return { origin, resource: `${origin}/mcp`, issuer: settings.MCP_OAUTH_URL ?? origin };
-}

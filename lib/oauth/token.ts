@@ -10,17 +10,17 @@ import {
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { Request, RequestHandler } from 'express';
 import { z } from 'zod';
+import { addresses } from '../http/addresses.ts';
 import { digest } from '../platform/hash.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { accessSeal } from './access.ts';
+import { accessSigner } from './access.ts';
 import { type Clients, GRANT_TYPES } from './clients.ts';
 import { type Grant, openGrants } from './grants.ts';
-import { codeSeal, namesResource, optionalParameter } from './protocol.ts';
+import { codeSigner, namesResource, optionalParameter } from './protocol.ts';
 import { knownScopes, type Scope, scopeSchema } from './scopes.ts';
-import { defineSeal, sameSecret } from './seal.ts';
-import { addresses } from './settings.ts';
+import { defineSigner, sameSecret } from './signing.ts';
 
-const refreshSeal = defineSeal(
+const refreshSigner = defineSigner(
   'refresh',
   z.object({ sub: z.string(), client: z.string(), generation: z.number(), scopes: z.array(scopeSchema) }),
 );
@@ -34,16 +34,16 @@ const revokeSchema = z.object({ token: z.string() });
 function parameters<T>(req: Request, schema: z.ZodType<T>): T {
   const { data, error } = schema.safeParse(req.body ?? {});
   if (!error) return data;
-  throw new InvalidRequestError(
-    `Send these once each, as a form: ${error.issues.map(({ path }) => path[0]).join(', ')}.`,
-  );
+  const names = error.issues.map(({ path }) => path[0]);
+  throw new InvalidRequestError(`Send these once each, as a form: ${names.join(', ')}.`);
 }
 
 /** Basic credentials should be form-encoded first, but many clients, the MCP SDK among them, send them as they are. */
 function credentials(req: Request): z.infer<typeof credentialsSchema>[] {
   const basic = req.get('authorization')?.match(/^Basic +(\S+)$/i)?.[1];
   if (!basic) return [parameters(req, credentialsSchema)];
-  const [, id = '', secret = ''] = /^([^:]*):(.*)$/.exec(Buffer.from(basic, 'base64').toString()) ?? [];
+  const pair = Buffer.from(basic, 'base64').toString();
+  const [, id = '', secret = ''] = /^([^:]*):(.*)$/.exec(pair) ?? [];
   const decode = (text: string) => percentDecode(text.replaceAll('+', ' '));
   return [
     { client_id: id, client_secret: secret },
@@ -55,7 +55,9 @@ function credentials(req: Request): z.infer<typeof credentialsSchema>[] {
 export function tokenEndpoints(runtime: Runtime, clients: Clients): Record<'token' | 'revoke', RequestHandler> {
   const { settings } = runtime;
   const { issuer, resource } = addresses(settings);
-  const [codes, accessTokens, refreshTokens] = [codeSeal(runtime), accessSeal(runtime), refreshSeal(runtime)];
+  const codes = codeSigner(runtime);
+  const accessTokens = accessSigner(runtime);
+  const refreshTokens = refreshSigner(runtime);
   const grants = openGrants(runtime);
 
   /** The digest of the client's id. */
@@ -82,7 +84,7 @@ export function tokenEndpoints(runtime: Runtime, clients: Clients): Record<'toke
 
   async function exchangeCode(req: Request, client: string) {
     const { code, code_verifier, redirect_uri } = parameters(req, exchangeSchema);
-    const claims = await codes.open(code);
+    const claims = await codes.verify(code);
     if (claims?.consent.client !== client)
       throw new InvalidGrantError("The code has expired, or is not this client's.");
     if (redirect_uri !== undefined && digest(redirect_uri) !== claims.redirect) {
@@ -99,7 +101,7 @@ export function tokenEndpoints(runtime: Runtime, clients: Clients): Record<'toke
 
   async function refresh(req: Request, client: string) {
     const { refresh_token, scope } = parameters(req, refreshSchema);
-    const claims = await refreshTokens.open(refresh_token);
+    const claims = await refreshTokens.verify(refresh_token);
     if (claims?.client !== client)
       throw new InvalidGrantError("The refresh token is invalid, or is not this client's.");
     // A client may repeat what it first asked for, although the owner granted less.
@@ -119,13 +121,14 @@ export function tokenEndpoints(runtime: Runtime, clients: Clients): Record<'toke
         throw new UnsupportedGrantTypeError(`grant_type must be ${GRANT_TYPES.join(' or ')}.`);
       }
       if (!namesResource(settings, request.resource)) throw new InvalidTargetError('That resource is not served here.');
-      res.json(await (request.grant_type === 'refresh_token' ? refresh : exchangeCode)(req, client));
+      const redeem = request.grant_type === 'refresh_token' ? refresh : exchangeCode;
+      res.json(await redeem(req, client));
     },
 
     async revoke(req, res) {
       const { token } = parameters(req, revokeSchema);
       const client = await authenticate(req);
-      const claims = (await refreshTokens.open(token)) ?? (await accessTokens.open(token));
+      const claims = (await refreshTokens.verify(token)) ?? (await accessTokens.verify(token));
       if (claims?.client === client) await grants.revoke(claims.sub, 'client');
       res.json({});
     },

@@ -11,10 +11,10 @@ const scopeClaim = z.union([z.string(), z.array(z.string()).transform((names) =>
 /** Entra and Okta name the claim `scp`. */
 const claimsSchema = z.object({ sub: z.string(), exp: z.number(), scope: scopeClaim, scp: scopeClaim });
 
-const TOKEN_FAULTS = [JWKSNoMatchingKey, JWKSMultipleMatchingKeys, JOSENotSupported];
+const BAD_TOKEN_ERRORS = [JWKSNoMatchingKey, JWKSMultipleMatchingKeys, JOSENotSupported];
 
 /** Accepts an outside identity provider's JWTs, for the listed subjects only. */
-export function outsideVerifier({ settings, clock, log }: Runtime): Verifier {
+export function identityProviderVerifier({ settings, clock, log }: Runtime): Verifier {
   const {
     AUTH_ISSUER: issuer,
     AUTH_JWKS_URL: keysUrl,
@@ -28,7 +28,7 @@ export function outsideVerifier({ settings, clock, log }: Runtime): Verifier {
   // A 401 for the provider's outage would make the client throw away a good token.
   const findKey: JWTVerifyGetKey = (header, token) =>
     remoteKeys(header, token).catch((cause: unknown) => {
-      if (TOKEN_FAULTS.some((fault) => cause instanceof fault)) throw cause;
+      if (BAD_TOKEN_ERRORS.some((kind) => cause instanceof kind)) throw cause;
       throw new Failure('unavailable', "The identity provider's keys cannot be fetched. Try again in a moment.", {
         cause,
       });
@@ -45,6 +45,7 @@ export function outsideVerifier({ settings, clock, log }: Runtime): Verifier {
       log('subject-refused', {}, 'WARNING');
       throw new Failure('forbidden', "This account is not among the server's AUTH_ALLOWED_SUBJECTS.");
     }
-    return { subject: claims.sub, scopes: knownScopes(claims.scope ?? claims.scp), standing: async () => 'live' };
+    const scopes = knownScopes(claims.scope ?? claims.scp);
+    return { subject: claims.sub, scopes, grantStatus: async () => 'live' };
   };
 }

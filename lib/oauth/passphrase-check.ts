@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../platform/clock.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { sameSecret } from './seal.ts';
+import { sameSecret } from './signing.ts';
 
 export const MAX_PAUSE = 2 * SECOND;
 const FIRST_PAUSE = SECOND / 4;
@@ -18,7 +18,7 @@ const network = (address: string) => (address.includes('.') ? address : address.
  * Checks the passphrase. After wrong guesses everyone pauses before the comparison, so hanging up early teaches
  * nothing, and one address may have only a few attempts waiting. Nothing is ever locked, and nothing is stored.
  */
-export function ownerGate({ settings, clock }: Runtime) {
+export function passphraseCheck({ settings, clock }: Runtime) {
   const waiting = new Map<string, number>();
   let misses = 0;
   let lastAttemptAt = 0;
