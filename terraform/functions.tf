@@ -26,13 +26,14 @@ module "mcp" {
   depends_on  = [google_firestore_field.unindexed]
 }
 
+# Wrong guesses at the passphrase wait in line. High concurrency keeps them from crowding out other requests.
 module "oauth" {
   source      = "./modules/function"
   platform    = local.platform
   name        = "oauth"
   entry_point = "oauth"
   invokers    = var.auth == null ? { everyone = "allUsers" } : {}
-  limits      = { memory = "512Mi", concurrency = 40, timeout_seconds = 30, instances = 1 }
+  limits      = { memory = "512Mi", concurrency = 1000, timeout_seconds = 30, instances = 1 }
   environment = merge(local.store_settings, local.http_settings, { MCP_OAUTH_CLIENT_ID = var.mcp_oauth_client_id })
   secrets = merge(
     { MCP_TOKEN_SIGNING_KEY = local.secrets.signing_key, MCP_OWNER_PASSPHRASE = local.secrets.passphrase },

@@ -4,11 +4,12 @@ import { addresses } from '../http/addresses.ts';
 import { SECOND } from '../platform/clock.ts';
 import { digest } from '../platform/hash.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { type Clients, redirectFor } from './clients.ts';
+import type { Clients } from './clients.ts';
 import { consentPage, errorPage } from './consent-page.ts';
 import { newGrantId } from './grants.ts';
 import { MAX_PAUSE, passphraseCheck } from './passphrase-check.ts';
 import { codeSigner, namesResource, optionalParameter } from './protocol.ts';
+import { chooseRedirect } from './redirects.ts';
 import { knownScopes, SCOPES, type Scope } from './scopes.ts';
 import { defineSigner } from './signing.ts';
 
@@ -81,9 +82,13 @@ export function authorization(runtime: Runtime, clients: Clients): Record<'autho
           'This server does not know the app that sent you here. Remove the connection in that app, and add it again.',
         );
       }
-      const redirect = redirectFor(client, target.redirect_uri);
+      const redirect = chooseRedirect(client.redirects, target.redirect_uri);
       if (!redirect)
-        return showError(res, 400, 'The app asked to send you to an address (redirect_uri) that is not its own.');
+        return showError(
+          res,
+          400,
+          'The app asked to send you to an address (redirect_uri) that is not allowed for it. MCP_OAUTH_REDIRECT_HOSTS adds hosts.',
+        );
 
       const to = { redirect, state: target.state };
       const fail = (error: string, error_description: string) => sendBack(res, to, { error, error_description });
@@ -115,7 +120,11 @@ export function authorization(runtime: Runtime, clients: Clients): Record<'autho
       const readOnly = answer.access === 'read' || !pending.asksToWrite;
       const askAgain = (status: number, problem: string) =>
         void res.status(status).send(consentPage({ ...pending, readOnly, request: answer.request, problem }));
-      const verdict = await checkPassphrase(req.ip ?? '', answer.passphrase);
+      const verdict = await checkPassphrase({
+        passphrase: answer.passphrase,
+        address: req.ip ?? '',
+        isAbandoned: () => req.socket.destroyed,
+      });
       if (verdict === 'busy') {
         res.set('Retry-After', String(MAX_PAUSE / SECOND));
         return askAgain(429, 'Too many attempts at once. Wait a few seconds and try again.');

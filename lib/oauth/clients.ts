@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { OAuthRegisteredClientsStore } from '@modelcontextprotocol/sdk/server/auth/clients.js';
 import { CustomOAuthError, InvalidClientMetadataError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
-import { redirectUriMatches } from '@modelcontextprotocol/sdk/server/auth/handlers/authorize.js';
 import { z } from 'zod';
 import { SECOND } from '../platform/clock.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { isLoopback } from '../platform/settings.ts';
+import { isAllowedRedirect, type RedirectRule } from './redirects.ts';
 import { defineSigner, deriveSecret } from './signing.ts';
 
 export interface Client {
@@ -13,7 +12,7 @@ export interface Client {
   name: string;
   /** The client chose its own name, and nobody checked it. */
   unverified?: boolean;
-  redirects: (string | RegExp)[];
+  redirects: RedirectRule[];
   secret?: string;
 }
 
@@ -34,7 +33,7 @@ const KNOWN_CLIENTS: Client[] = [
     name: 'ChatGPT',
     redirects: [
       'https://chatgpt.com/connector_platform_oauth_redirect',
-      /^https:\/\/chatgpt\.com\/connector\/oauth\/[\w-]+$/,
+      (uri) => /^https:\/\/chatgpt\.com\/connector\/oauth\/[\w-]+$/.test(uri),
     ],
   },
   {
@@ -47,10 +46,9 @@ const KNOWN_CLIENTS: Client[] = [
 /** For the pre-registered client, unless its own are set. A code is of no use without that client's secret. */
 const USUAL_REDIRECTS = [
   ...KNOWN_CLIENTS.flatMap((client) => client.redirects),
-  /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/,
+  (uri: string) => /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/.test(uri),
 ];
 
-const REDIRECT_HOSTS = ['claude.ai', 'claude.com', 'chatgpt.com', 'vscode.dev', 'insiders.vscode.dev'];
 const MAX_REDIRECT_CHARACTERS = 2000;
 const MAX_NAME_LENGTH = 80;
 
@@ -63,72 +61,68 @@ const registrationSigner = defineSigner(
   z.object({ nonce: z.string(), name: z.string(), redirects: z.array(z.string()), confidential: z.boolean() }),
 );
 
-function parseRedirect(uri: string): URL | undefined {
-  const url = URL.parse(uri);
-  if (!url || url.username || url.password || uri.includes('#')) return undefined;
-  return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)) ? url : undefined;
-}
-
-/** Where to send the answer: the requested address if it is the client's own, or else the only one that it has. */
-export function redirectFor({ redirects }: Client, requested: string | undefined): string | undefined {
-  const uri = requested ?? (redirects.length === 1 ? redirects[0] : undefined);
-  if (typeof uri !== 'string' || !parseRedirect(uri)) return undefined;
-  return redirects.some((own) => (own instanceof RegExp ? own.test(uri) : redirectUriMatches(uri, own)))
-    ? uri
-    : undefined;
-}
-
 /** Control and direction characters could disguise a name on the consent page or in a terminal. */
-const displayName = (name = '') =>
-  [...name.replace(/[\s\p{C}]+/gu, ' ').trim()].slice(0, MAX_NAME_LENGTH).join('') || 'An unnamed app';
+function displayName(name = ''): string {
+  const visible = name.replace(/[\s\p{C}]+/gu, ' ').trim();
+  return [...visible].slice(0, MAX_NAME_LENGTH).join('') || 'An unnamed app';
+}
 
 export function openClients(runtime: Runtime) {
   const { settings, clock } = runtime;
   const registrations = registrationSigner(runtime);
-  const hosts = [...REDIRECT_HOSTS, ...settings.MCP_OAUTH_REDIRECT_HOSTS];
+  const isAllowed = (uri: string) => isAllowedRedirect(settings, uri);
   const secretOf = (nonce: string) => deriveSecret(runtime, `client-secret ${nonce}`).toString('hex');
 
-  function isAllowed(uri: string): boolean {
-    const url = parseRedirect(uri);
-    return url !== undefined && (isLoopback(url) || hosts.includes(url.host));
+  function preRegistered(id: string): Client | undefined {
+    if (id !== settings.MCP_OAUTH_CLIENT_ID) return undefined;
+    const listed = settings.MCP_OAUTH_CLIENT_REDIRECT_URIS;
+    const redirects = listed.length > 0 ? listed : USUAL_REDIRECTS;
+    return { id, name: displayName(id), redirects, secret: settings.MCP_OAUTH_CLIENT_SECRET };
+  }
+
+  /** An id that is the address of a metadata document. We do not fetch it, so it earns what registering would. */
+  function namedByUrl(id: string): Client | undefined {
+    const url = URL.parse(id);
+    if (url?.protocol !== 'https:') return undefined;
+    return { id, name: displayName(url.host), unverified: true, redirects: [isAllowed] };
+  }
+
+  async function registered(id: string): Promise<Client | undefined> {
+    const registration = await registrations.verify(id);
+    if (!registration) return undefined;
+    // Checked again, as a host may have left the allowlist since.
+    const redirects = registration.redirects.filter(isAllowed);
+    const secret = registration.confidential ? secretOf(registration.nonce) : undefined;
+    return { id, name: registration.name, unverified: true, redirects, secret };
   }
 
   async function find(id: string): Promise<Client | undefined> {
-    if (id === settings.MCP_OAUTH_CLIENT_ID) {
-      const own = settings.MCP_OAUTH_CLIENT_REDIRECT_URIS;
-      const redirects = own.length > 0 ? own : USUAL_REDIRECTS;
-      return { id, name: displayName(id), redirects, secret: settings.MCP_OAUTH_CLIENT_SECRET };
-    }
-    const registered = await registrations.verify(id);
-    if (!registered) return KNOWN_CLIENTS.find((client) => client.id === id);
-    const { name, redirects, confidential, nonce } = registered;
-    // Checked again, as a host may have left the allowlist since.
-    const allowed = redirects.filter(isAllowed);
-    return { id, name, unverified: true, redirects: allowed, secret: confidential ? secretOf(nonce) : undefined };
+    const known = KNOWN_CLIENTS.find((client) => client.id === id);
+    return preRegistered(id) ?? known ?? namedByUrl(id) ?? registered(id);
   }
 
   const registry: OAuthRegisteredClientsStore = {
     // The SDK's registration handler never looks a client up.
     getClient: () => undefined,
-    async registerClient({ redirect_uris: redirects, client_name, token_endpoint_auth_method }) {
+    async registerClient({ redirect_uris, client_name, token_endpoint_auth_method }) {
       const method = token_endpoint_auth_method ?? 'client_secret_basic';
       if (!AUTH_METHODS.includes(method)) {
         throw new InvalidClientMetadataError(`token_endpoint_auth_method must be one of: ${AUTH_METHODS.join(', ')}.`);
       }
-      if (redirects.length === 0 || !redirects.every(isAllowed)) {
+      // Cursor lists a private scheme beside addresses that we allow. The reply says which were kept.
+      const redirects = redirect_uris.filter(isAllowed);
+      if (redirects.length === 0) {
         throw new CustomOAuthError(
           'invalid_redirect_uri',
-          'Each redirect URI must be on loopback, or HTTPS on an allowed host. MCP_OAUTH_REDIRECT_HOSTS adds hosts.',
+          'A redirect URI must be on loopback, or HTTPS on an allowed host. MCP_OAUTH_REDIRECT_HOSTS adds hosts.',
         );
       }
       if (Buffer.byteLength(redirects.join('')) > MAX_REDIRECT_CHARACTERS) {
         throw new InvalidClientMetadataError(`The redirect URIs pass ${MAX_REDIRECT_CHARACTERS} characters in all.`);
       }
-      const [nonce, name, confidential] = [
-        randomBytes(9).toString('base64url'),
-        displayName(client_name),
-        method !== 'none',
-      ];
+      const nonce = randomBytes(9).toString('base64url');
+      const name = displayName(client_name);
+      const confidential = method !== 'none';
       return {
         client_id: await registrations.sign({ nonce, name, redirects, confidential }),
         client_id_issued_at: Math.floor(clock.now() / SECOND),

@@ -68,7 +68,7 @@ export function consentPage({ client, redirect, asksToWrite, readOnly, request, 
     'Connect to your OneNote',
     `<h1>Connect <bdi>${escapeHtml(client.name)}</bdi> to your OneNote?</h1>
 <p>Access goes to ${isLoopback(target) ? 'a program on this device, at ' : ''}<strong>${escapeHtml(target.host)}</strong>.</p>
-<small>${client.unverified ? 'This app chose its own name. ' : ''}Approve only if you began connecting just now.</small>
+<small>${client.unverified ? 'This app is unverified: it chose its own name. ' : ''}Approve only if you began connecting just now.</small>
 <form method="post" action="/consent">
 <input type="hidden" name="request" value="${escapeHtml(request)}">
 <fieldset>

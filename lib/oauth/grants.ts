@@ -39,6 +39,18 @@ export function openGrants({ documents, settings, clock, log }: Runtime) {
   const slidingExpiry = () => clock.now() + settings.MCP_REFRESH_TOKEN_TTL_SECONDS * SECOND;
   const inGrace = (rotatedAt: number) => clock.now() - rotatedAt < settings.MCP_REFRESH_GRACE_SECONDS * SECOND;
 
+  /** Whether a replaced refresh token still yields the current one. */
+  function isForgiven(grant: Grant, generation: number): boolean {
+    const generationsBehind = grant.generation - generation;
+    const replacedAt = grant.rotations[grant.rotations.length - generationsBehind];
+    if (replacedAt === undefined) return false;
+    if (inGrace(replacedAt)) return true;
+    // An idle second window, or a client whose reply was lost, holds the token just before the current one.
+    return (
+      generationsBehind === 1 && clock.now() - replacedAt < settings.MCP_PREVIOUS_REFRESH_TOKEN_TTL_SECONDS * SECOND
+    );
+  }
+
   /** The document outlives the grant's code, which could otherwise create it again. */
   const keptPast = (time: number) => ({ expiresAt: time + settings.MCP_CODE_TTL_SECONDS * SECOND + DAY });
 
@@ -65,14 +77,15 @@ export function openGrants({ documents, settings, clock, log }: Runtime) {
         revoked: false,
       };
       const options = { ifVersion: null, ...(expiry && keptPast(expiry.expiresAt)) };
-      return (await documents.put(path(id), { ...grant, format: FORMAT }, options)) ? grant : undefined;
+      const version = await documents.put(path(id), { ...grant, format: FORMAT }, options);
+      return version ? grant : undefined;
     },
 
     isLive: async (id: string) => isLive(await readDocument(documents, path(id), grantSchema)),
 
     /**
-     * Spends one generation's refresh token. Reuse within the grace period joins the current generation rather than
-     * forking, so a thief and the client always end up colliding. Later reuse revokes the grant.
+     * Spends one generation's refresh token. Reuse that is forgiven joins the current generation rather than
+     * forking, so a thief and the client always end up colliding. Any other reuse revokes the grant.
      */
     async rotate(id: string, generation: number): Promise<Grant | undefined> {
       const expiresAt = slidingExpiry();
@@ -85,8 +98,7 @@ export function openGrants({ documents, settings, clock, log }: Runtime) {
       };
       const grant = await updateDocument(documents, path(id), grantSchema, advance, keptPast(expiresAt));
       if (!isLive(grant)) return undefined;
-      const rotatedAt = grant.rotations[grant.rotations.length - (grant.generation - generation)];
-      if (wasCurrent || (rotatedAt !== undefined && inGrace(rotatedAt))) return grant;
+      if (wasCurrent || isForgiven(grant, generation)) return grant;
       await revoke(id, 'refresh-token-reused');
       return undefined;
     },

@@ -36,7 +36,7 @@ test('only a live access token for this resource, in the header, is let in', asy
     401,
   );
 
-  mcp.clock.advance(HOUR - SECOND);
+  mcp.clock.advance(8 * HOUR - SECOND);
   assert.equal((await mcp.ping(access_token)).status, 200);
   mcp.clock.advance(SECOND);
   assertChallenged(await mcp.ping(access_token));

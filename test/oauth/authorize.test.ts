@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { OAuthMetadataSchema } from '@modelcontextprotocol/sdk/shared/auth.js';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { CLAUDE, hiddenRequest, PASSPHRASE, sentBack, startOAuth } from './support.ts';
+
+const TURN_MS = 25;
 
 function assertStays(reply, status) {
   assert.deepEqual([reply.status, reply.headers.get('location')], [status, null]);
@@ -51,42 +54,88 @@ test('a wrong or missing passphrase gives no code, and the page keeps the choice
   assert.ok(sentBack(await oauth.post('/consent', { request: hiddenRequest(again), passphrase: asPasted })).code);
 });
 
-/** An instance that has seen seven wrong guesses. Its pauses from then on last until `release`. */
-async function withPauses(t, env) {
-  const [pauses, held] = [[], Promise.withResolvers()];
-  let pause = Promise.resolve();
-  const oauth = await startOAuth(t, { env, clock: { now: Date.now, sleep: (ms) => pauses.push(ms) && pause } });
-  const attempt = async (passphrase, forwarded = '') =>
-    (await oauth.consent({}, { passphrase }, { 'x-forwarded-for': forwarded })).status;
-  for (let guess = 0; guess < 7; guess++) await attempt('wrong');
-  pause = held.promise;
-  /** Resolves once the attempt is pausing or has been answered. */
-  async function begin(...args) {
-    const [before, attempted] = [pauses.length, { status: attempt(...args), answered: false }];
-    attempted.status.finally(() => Object.assign(attempted, { answered: true }));
-    while (pauses.length === before && !attempted.answered) await new Promise(setImmediate);
-    return attempted;
+/** An instance that has seen seven wrong guesses. From then on, a turn to be compared lasts until the test ends it. */
+async function afterGuessing(t, env) {
+  const seen = { pauses: [], turns: [], holding: false };
+  function sleep(ms) {
+    if (ms > TURN_MS) seen.pauses.push(ms);
+    else if (seen.holding) return new Promise((resolve) => seen.turns.push(resolve));
+    return Promise.resolve();
   }
-  return { pauses, attempt, begin, release: held.resolve };
+  const oauth = await startOAuth(t, { env, clock: { now: Date.now, sleep } });
+  const request = await oauth.form();
+  const attempt = (passphrase, address = '', signal = undefined) =>
+    fetch(`${oauth.url}/consent`, {
+      method: 'POST',
+      body: new URLSearchParams({ request, passphrase }),
+      headers: { 'x-forwarded-for': address },
+      redirect: 'manual',
+      signal,
+    }).then(
+      ({ status }) => status,
+      () => 'hung up',
+    );
+  for (let guess = 0; guess < 7; guess++) await attempt('wrong');
+  seen.holding = true;
+
+  return {
+    ...seen,
+    attempt,
+    logs: oauth.runtime.logs,
+    /** Resolves once the attempt is waiting. */
+    async begin(...args) {
+      const before = seen.pauses.length;
+      const status = attempt(...args);
+      while (seen.pauses.length === before) await nextTurn();
+      return { status };
+    },
+    endTurns() {
+      seen.holding = false;
+      for (const end of seen.turns) end();
+    },
+  };
 }
 
-test('guessing is slowed, forged addresses do not help, and nothing locks', async (t) => {
-  const { pauses, attempt, begin, release } = await withPauses(t, {});
+const statusesOf = (attempts) => Promise.all(attempts.map(({ status }) => status));
+
+test("guesses are slowed and compared one at a time, and an owner at the guesser's address gets in", async (t) => {
+  const { pauses, turns, begin, endTurns } = await afterGuessing(t, {});
   assert.deepEqual(pauses, [250, 500, 1000, 2000, 2000]);
   const attempts = [];
-  for (const [n, guess] of ['a', 'b', 'c', 'd', PASSPHRASE].entries()) attempts.push(await begin(guess, `10.0.0.${n}`));
-  release();
-  assert.deepEqual(await Promise.all(attempts.map(({ status }) => status)), [403, 403, 403, 429, 429]);
-  assert.equal(await attempt(PASSPHRASE), 303);
+  for (let n = 0; n < 20; n++) attempts.push(await begin('wrong', `10.0.0.${n}`));
+  attempts.push(await begin(PASSPHRASE));
+  assert.equal(turns.length, 1, 'forged addresses share one queue');
+  endTurns();
+  assert.deepEqual(await statusesOf(attempts), [...Array(20).fill(403), 303]);
 });
 
-test("behind a proxy, a stranger's flood does not keep the owner out", async (t) => {
-  const { begin, release } = await withPauses(t, { MCP_OAUTH_URL: 'https://oauth.example' });
+test('a guess whose sender hung up is not compared, and takes no turn', async (t) => {
+  const { begin, endTurns, logs } = await afterGuessing(t, {});
+  const [first, sender] = [await begin('wrong'), new AbortController()];
+  await begin(PASSPHRASE, '', sender.signal);
+  sender.abort();
+  while (!logs.some(({ status }) => status === 'abandoned')) await nextTurn();
+  const last = await begin('wrong');
+  endTurns();
+  assert.deepEqual(await statusesOf([first, last]), [403, 403]);
+  assert.ok(!logs.some(({ event }) => event === 'consent-granted'));
+});
+
+test('deployed, one network may have 250 guesses waiting, and the owner does not wait behind them', async (t) => {
+  const env = {
+    MCP_OAUTH_URL: 'https://oauth.example',
+    GOOGLE_CLOUD_PROJECT: 'demo-guesses',
+    FIRESTORE_EMULATOR_HOST: '127.0.0.1:1',
+  };
+  const { attempt, begin, turns, endTurns } = await afterGuessing(t, env);
   const attempts = [];
-  for (const n of [1, 2, 3, 4]) attempts.push(await begin('wrong', `192.0.2.1, 2001:db8:0:1::${n}`));
-  attempts.push(await begin(PASSPHRASE, '192.0.2.1'));
-  release();
-  assert.deepEqual(await Promise.all(attempts.map(({ status }) => status)), [403, 403, 403, 429, 303]);
+  for (let n = 0; n < 250; n++) attempts.push(await begin('wrong', `192.0.2.1, 2001:db8:0:1::${n}`));
+  assert.equal(await attempt('wrong', '2001:db8:0:1::ffff'), 429);
+  const owner = await begin(PASSPHRASE, '192.0.2.1');
+  turns[1]();
+  assert.equal(await owner.status, 303);
+  endTurns();
+  assert.deepEqual(await statusesOf(attempts), Array(250).fill(403));
 });
 
 test('a form that was edited, has expired or comes from another site is refused', async (t) => {
@@ -121,7 +170,9 @@ test("an unknown client or a redirect that is not the client's own is never redi
   const claudeCode = 'https://claude.ai/oauth/claude-code-client-metadata';
   for (const asked of [
     { client_id: undefined },
-    { client_id: 'https://evil.example/client.json' },
+    { client_id: 'http://evil.example/client.json' },
+    { client_id: 'https://evil.example/client.json', redirect_uri: 'https://evil.example/' },
+    { client_id: 'https://evil.example/client.json', redirect_uri: undefined },
     { redirect_uri: undefined },
     { redirect_uri: 'https://evil.example/api/mcp/auth_callback' },
     { redirect_uri: `${CLAUDE.redirect_uri}/more` },

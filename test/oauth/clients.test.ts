@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { DAY } from '../../lib/platform/clock.ts';
-import { assertRefused, CLAUDE, startOAuth } from './support.ts';
+import { assertRefused, CLAUDE, listen, startOAuth } from './support.ts';
 
 const redirect_uri = 'http://127.0.0.1:4000/callback';
 const basic = (id, secret) => ({ authorization: `Basic ${btoa(`${id}:${secret}`)}` });
@@ -29,11 +29,39 @@ test('registration takes loopback and allowed hosts only', async (t) => {
     'http://127.0.0.1.evil.example/',
     'app://localhost/',
   ]) {
-    assertRefused(await oauth.register({ redirect_uris: [redirect_uri, uri] }), 'invalid_redirect_uri');
+    assertRefused(await oauth.register({ redirect_uris: [uri] }), 'invalid_redirect_uri');
+    const mixed = await oauth.register({ redirect_uris: [redirect_uri, uri] });
+    assert.deepEqual(mixed.redirect_uris, [redirect_uri]);
+    for (const client_id of [mixed.client_id, 'https://app.example/client.json']) {
+      assert.equal((await oauth.authorize({ client_id, redirect_uri: uri })).status, 400, uri);
+    }
   }
   assertRefused(await oauth.register({ redirect_uris: [] }), 'invalid_redirect_uri');
   assertRefused(await oauth.register({ redirect_uris: Array(100).fill(redirect_uri) }), 'invalid_client_metadata');
   assertRefused(await oauth.register({ client_name: 'x'.repeat(100_000) }), 'request_too_large', 413);
+});
+
+test('Cursor registers with its private scheme, and connects by either of its other redirects', async (t) => {
+  const oauth = await startOAuth(t);
+  const usable = ['https://www.cursor.com/agents/mcp/oauth/callback', 'http://localhost:8787/callback'];
+  const redirect_uris = ['cursor://anysphere.cursor-mcp/oauth/callback', ...usable];
+  const { client_id } = await oauth.register({ redirect_uris, token_endpoint_auth_method: 'none' });
+  for (const redirect_uri of usable) assert.ok((await oauth.connect({ client_id, redirect_uri })).access_token);
+});
+
+test('any other HTTPS id connects as unverified, and its document is not fetched', async (t) => {
+  const oauth = await startOAuth(t);
+  const host = await listen(t);
+  let connections = 0;
+  host.server.on('connection', () => connections++);
+  const client_id = `${host.url.replace('http:', 'https:')}/client.json`;
+  assert.match(await (await oauth.authorize({ client_id, redirect_uri })).text(), /<bdi>127\.0\.0\.1:.*unverified/s);
+  assert.doesNotMatch(await (await oauth.authorize()).text(), /unverified/);
+
+  const { refresh_token } = await oauth.connect({ client_id, redirect_uri });
+  assertRefused(await oauth.refresh(refresh_token, { client_id: `${client_id}?other` }), 'invalid_grant');
+  assert.equal((await oauth.refresh(refresh_token, { client_id })).status, 200);
+  assert.equal(connections, 0);
 });
 
 test('a host taken off the allowlist stops working for clients already registered', async (t) => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { DAY, SECOND } from '../../lib/platform/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lib/platform/clock.ts';
 import { assertRefused, CLAUDE, startOAuth } from './support.ts';
 
 const OTHER_CLIENT = { client_id: 'https://chatgpt.com/oauth/client.json' };
@@ -13,7 +13,7 @@ test('a code works once across instances, and replaying it revokes what it bough
     [first, second, first, second].map((at) => at.exchange(code, { code_verifier: first.verifier })),
   );
   const [won, ...lost] = replies.sort((a, b) => a.status - b.status);
-  assert.deepEqual([won.status, won.expires_in, won.headers.get('cache-control')], [200, 3600, 'no-store']);
+  assert.deepEqual([won.status, won.expires_in, won.headers.get('cache-control')], [200, 8 * 3600, 'no-store']);
   for (const reply of lost) assertRefused(reply, 'invalid_grant');
   assertRefused(await first.refresh(won.refresh_token), 'invalid_grant');
   assertRefused(await first.exchange(code), 'invalid_grant');
@@ -59,6 +59,29 @@ test('refresh tokens rotate, tolerate reuse for two minutes, and revoke the gran
   assertRefused(await oauth.refresh(third), 'invalid_grant');
 });
 
+test('the token before the current one yields the current one for a day, and using it does not extend the day', async (t) => {
+  const oauth = await startOAuth(t);
+  const stale = (await oauth.connect()).refresh_token;
+  const current = (await oauth.refresh(stale)).refresh_token;
+  for (const wait of [8 * MINUTE, DAY - 9 * MINUTE]) {
+    oauth.clock.advance(wait);
+    assert.equal((await oauth.refresh(stale)).refresh_token, current);
+  }
+  oauth.clock.advance(MINUTE);
+  assertRefused(await oauth.refresh(stale), 'invalid_grant');
+  assertRefused(await oauth.refresh(current), 'invalid_grant');
+});
+
+test('two windows that each keep their own tokens stay connected for a week', async (t) => {
+  const oauth = await startOAuth(t);
+  const windows = Array(2).fill(await oauth.connect());
+  for (let turn = 0; turn < 42; turn++) {
+    oauth.clock.advance(4 * HOUR);
+    windows[turn % 2] = await oauth.refresh(windows[turn % 2].refresh_token);
+    assert.equal(windows[turn % 2].status, 200);
+  }
+});
+
 test('ten concurrent refreshes on two instances leave the client connected, whichever answer it keeps', async (t) => {
   const first = await startOAuth(t);
   const second = await first.another();
@@ -88,7 +111,12 @@ test('a connection slides for 30 days', async (t) => {
 });
 
 test('lifetimes are settings', async (t) => {
-  const env = { MCP_ACCESS_TOKEN_TTL_SECONDS: '5', MCP_REFRESH_GRACE_SECONDS: '0', MCP_CODE_TTL_SECONDS: '2' };
+  const env = {
+    MCP_ACCESS_TOKEN_TTL_SECONDS: '5',
+    MCP_PREVIOUS_REFRESH_TOKEN_TTL_SECONDS: '0',
+    MCP_REFRESH_GRACE_SECONDS: '0',
+    MCP_CODE_TTL_SECONDS: '2',
+  };
   const oauth = await startOAuth(t, { env });
   const [tokens, code] = [await oauth.connect(), await oauth.code()];
   assert.equal((await oauth.refresh(tokens.refresh_token)).expires_in, 5);
