@@ -87,6 +87,7 @@ program
   .option('--no-browser', 'print the sign-in address without opening it')
   .option('--project <id>', "store it in this Google Cloud project's Firestore, not in the data folder")
   .option('--all-notebooks', 'also ask for the Notes.*.All scopes, which some work accounts need')
+  .option('--files', 'also ask for Files.Read, which opens your whole OneDrive, so that sync can read section files')
   .option('--restore-previous', 'go back to the previous sign-in instead of signing in')
   .action(async (options) => (await import('./commands/bootstrap.ts')).bootstrap(options));
 
@@ -97,7 +98,7 @@ program
   .option('--project <id>', 'check the deployment in this Google Cloud project')
   .option(
     '--write-test <section>',
-    'also create, append to, rename and read back a scratch page there (name, path or id)',
+    'also try every kind of write on a scratch page there (name, path or id), and print a report',
   )
   .option('--demo', 'check the simulated account')
   .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));

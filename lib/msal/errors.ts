@@ -14,6 +14,7 @@ const EXPLANATIONS: [codes: number[], text: string][] = [
   [[70011], 'A scope was refused. Personal accounts cannot reach users/, sites/ or groups/: leave ONENOTE_LOCATIONS at me, without --all-notebooks.'],
   [[53000, 53001, 53003], "A Conditional Access policy blocks this sign-in. Ask the tenant's administrator."],
   [[50076, 50078, 50079, 70043], "The tenant's policy asks for a fresh sign-in or a second factor."],
+  [[70000], "Microsoft does not accept the grant. For a personal account this happens through the common authority or a tenant's: if it comes again, end ONENOTE_AUTHORITY with consumers."],
   [[70008, 700082], 'The sign-in expired, as it does after 90 days without use.'],
   [[50173, 50133], 'The sign-in was revoked, as it is by a password change.'],
   [[50053, 50057], 'The account is locked or disabled.'],

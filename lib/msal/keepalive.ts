@@ -2,14 +2,13 @@ import { FORMAT } from '../platform/documents.ts';
 import { ignoring, isFailure } from '../platform/errors.ts';
 import { documentPath } from '../platform/paths.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { logAuthFailure, refreshed, requireSignIn } from './refresh.ts';
-import { saveRefresh } from './store.ts';
+import { forceRefresh, logAuthFailure } from './refresh.ts';
 
 type KeepAliveResult = { ok: true } | { ok: false; retryable: boolean; message: string };
 
-async function slideWindow(runtime: Runtime): Promise<KeepAliveResult> {
+async function tryRefresh(runtime: Runtime): Promise<KeepAliveResult> {
   try {
-    await saveRefresh(runtime, await refreshed(runtime, await requireSignIn(runtime), true));
+    await forceRefresh(runtime);
     return { ok: true };
   } catch (error) {
     logAuthFailure(runtime, error);
@@ -22,7 +21,7 @@ async function slideWindow(runtime: Runtime): Promise<KeepAliveResult> {
 export async function keepAlive(runtime: Runtime): Promise<KeepAliveResult> {
   const { settings, documents, clock, log } = runtime;
   if (settings.ONENOTE_ACCESS_TOKEN) return { ok: true };
-  const result = await slideWindow(runtime);
+  const result = await tryRefresh(runtime);
   log('keepalive', { ok: result.ok });
   await documents
     .put(documentPath(settings, 'status', 'keepalive'), { format: FORMAT, at: clock.now(), ...result })

@@ -83,7 +83,8 @@ export async function saveRefresh(runtime: Runtime, next: SignIn): Promise<void>
   refuseEmpty(runtime, next);
   await update(runtime, ({ current, previous }) => {
     if (current && current.id !== next.id) return undefined;
-    const keep = previous && previous.id !== next.id && next.refreshedAt - next.signedInAt < REPLACED_KEPT_MS;
+    const lastBootstrap = Math.max(next.signedInAt, previous?.signedInAt ?? 0);
+    const keep = previous && previous.id !== next.id && next.refreshedAt - lastBootstrap < REPLACED_KEPT_MS;
     return { current: next, previous: keep ? previous : current };
   });
 }

@@ -4,6 +4,7 @@ import { MINUTE, SECOND } from './clock.ts';
 export interface Quirks {
   workAccount: boolean;
   meNeedsAllScopes: boolean;
+  commonRefusesRefresh: boolean;
   treeNamesNestedGroups: boolean;
   skipIgnored: boolean;
   sectionsListEmpty: boolean;
@@ -37,6 +38,7 @@ export interface Quirks {
 export const DEFAULT_QUIRKS: Readonly<Quirks> = {
   workAccount: false,
   meNeedsAllScopes: false,
+  commonRefusesRefresh: true,
   treeNamesNestedGroups: false,
   skipIgnored: false,
   sectionsListEmpty: false,

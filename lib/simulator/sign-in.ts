@@ -111,7 +111,7 @@ export class SignIn {
       case 'POST oauth2/v2.0/devicecode':
         return this.#deviceCode(form, url.origin);
       case 'POST oauth2/v2.0/token':
-        return this.#token(form, url.origin);
+        return this.#token(form, url.origin, tenant);
       default:
         return { status: 404 };
     }
@@ -148,7 +148,7 @@ export class SignIn {
     });
   }
 
-  #token(form: URLSearchParams, origin: string): Reply {
+  #token(form: URLSearchParams, origin: string, tenant?: string): Reply {
     if (this.refusal) return refuse(this.refusal);
     const type = form.get('grant_type') ?? '';
     const [kind, field, counter] = type.endsWith('device_code')
@@ -161,6 +161,10 @@ export class SignIn {
     if (!grant || grant.clientId !== form.get('client_id'))
       return refuse({ aadsts: kind === 'refresh' ? 50173 : 70000 });
     if (grant.expires <= this.#clock.now()) return refuse({ aadsts: kind === 'refresh' ? 700082 : 70008 });
+    const { workAccount, commonRefusesRefresh } = this.#quirks;
+    if (workAccount && tenant === 'consumers') return refuse({ aadsts: 50020 });
+    if (!workAccount && commonRefusesRefresh && kind === 'refresh' && tenant === 'common')
+      return refuse({ aadsts: 70000 });
     if (grant.pollsLeft) {
       grant.pollsLeft--;
       return refuse({ aadsts: 70016, error: 'authorization_pending' });

@@ -1,5 +1,6 @@
 import open from 'open';
 import { openGraph } from '../../lib/graph/graph.ts';
+import { forceRefresh } from '../../lib/msal/refresh.ts';
 import { signInInteractively } from '../../lib/msal/sign-in.ts';
 import { readSignIn, restorePrevious } from '../../lib/msal/store.ts';
 import { MINUTE } from '../../lib/platform/clock.ts';
@@ -14,16 +15,22 @@ interface Options {
   project?: string;
   deviceCode?: boolean;
   allNotebooks?: boolean;
+  files?: boolean;
   browser: boolean;
   restorePrevious?: boolean;
 }
 
-async function signIn(runtime: Runtime, { deviceCode = false, allNotebooks = false, browser }: Options) {
+const FILES_NOTICE =
+  'Files.Read lets this sign-in read every file in your whole OneDrive: Microsoft has no narrower permission. onenote-mcp uses it only to find and download OneNote section files.';
+
+async function signIn(runtime: Runtime, { deviceCode = false, allNotebooks, files, browser }: Options) {
   // An unreachable store should show before the person has gone through Microsoft's pages.
   await readSignIn(runtime);
+  if (files) console.log(FILES_NOTICE);
   await signInInteractively(runtime, {
     deviceCode,
     allNotebooks,
+    files,
     show(url, code) {
       if (code) return console.log(`To sign in, open ${url} and enter the code ${code}`);
       console.log(`Sign in with a browser on this computer, at:\n${url}`);
@@ -42,6 +49,11 @@ async function countNotebooks(runtime: Runtime): Promise<void> {
   });
 }
 
+const failedAt = (step: string) => (error: unknown) => {
+  if (!isFailure(error)) throw error;
+  throw new Failure(error.kind, `The sign-in is stored, but ${step} failed. ${error.message}`);
+};
+
 export async function bootstrap(options: Options): Promise<void> {
   const settings = commandSettings(options);
   // It is the stored sign-in that has to be proved.
@@ -50,10 +62,9 @@ export async function bootstrap(options: Options): Promise<void> {
     await (options.restorePrevious ? restorePrevious(runtime) : signIn(runtime, options));
     const done = options.restorePrevious ? 'Restored the previous sign-in' : 'Signed in. Saved the sign-in';
     console.log(`${done} in ${storeName(settings)}.`);
-    await countNotebooks(runtime).catch((error: unknown) => {
-      if (!isFailure(error)) throw error;
-      throw new Failure(error.kind, `The sign-in is stored, but listing notebooks failed. ${error.message}`);
-    });
+    // A sign-in that Microsoft will not renew would otherwise seem to work for an hour.
+    await forceRefresh(runtime).catch(failedAt('renewing it'));
+    await countNotebooks(runtime).catch(failedAt('listing notebooks'));
     if (settings.ONENOTE_ACCESS_TOKEN)
       console.log('Unset ONENOTE_ACCESS_TOKEN, or it is used in place of this sign-in.');
   } finally {

@@ -41,9 +41,12 @@ async function checkSetUp(report: Report, { demo, project, writeTest }: Options)
   try {
     const hasStore = await checkStores(report, runtime);
     const mayHaveToken = hasStore || runtime.settings.ONENOTE_ACCESS_TOKEN;
-    if (mayHaveToken && (await checkSignIn(report, runtime))) await checkOneNote(report, runtime, writeTest);
+    if (demo) await report.check('Sign-in', () => skip('The demo needs none'));
+    const signedIn = demo || (mayHaveToken && (await checkSignIn(report, runtime)));
+    if (signedIn) await checkOneNote(report, runtime, writeTest);
     else await report.check('OneNote', () => skip('Needs a sign-in'));
-    if (hasStore) await checkJobs(report, runtime);
+    // The demo syncs by itself, and has no sign-in to keep alive.
+    if (hasStore && !demo) await checkJobs(report, runtime);
   } finally {
     await runtime.close();
   }

@@ -21,9 +21,10 @@ interface CommandOptions {
 const REAL_ACCOUNT =
   /^(ONENOTE_(CLIENT_ID|AUTHORITY|ACCESS_TOKEN|LOCATIONS)|GRAPH_BASE_URL|MIRROR_(BUCKET|\w*NOTEBOOKS)|GOOGLE_CLOUD_PROJECT|K_SERVICE|FIRESTORE_\w+)$/;
 
-/** A command explains every other failure in its own words. */
+/** Bugs, and a lost store. A command explains every other failure in its own words. */
 const bugsOnly: Log = (event, fields, severity) => {
   if (fields?.failure === 'unexpected') stderrLog(event, fields, severity);
+  if (event === 'store-lost') console.error(fields?.message);
 };
 
 async function openDemo(options: CommandOptions, checks: SettingsCheck[]): Promise<Runtime> {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { forceRefresh } from '../../lib/msal/refresh.ts';
 import { readSignIn } from '../../lib/msal/store.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
 import { cli, signedIn, signedOut, signIn } from './rig.ts';
@@ -66,4 +67,44 @@ test('bootstrap --project writes to Firestore alone, where doctor finds it', asy
   const checked = await cli(['doctor', '--project', project], { ...emulators, ...env });
   assert.equal(checked.status, 0, checked.output);
   assert.match(checked.output, /ok +Bucket.*ok +Sign-in.*warn +Last sync .*Cloud Scheduler/s);
+});
+
+test('bootstrap --files says what it opens, and fails at once when the sign-in cannot be renewed', async (t) => {
+  const { env, simulator } = await signedOut(t);
+  const { output } = await cli(['bootstrap', '--device-code', '--files'], env);
+  assert.match(output, /whole OneDrive.*Found 1 notebook/s);
+  assert.equal(simulator.signIn.counts.refresh, 1);
+  assert.ok(simulator.signIn.lastScopes.some((scope) => scope.endsWith('/Files.Read')));
+
+  const { answer } = simulator.signIn;
+  simulator.signIn.answer = function (request) {
+    if (String(request.body).includes('grant_type=refresh_token')) this.refusal = { aadsts: 70000 };
+    return answer.call(this, request);
+  };
+  const refused = await cli(['bootstrap', '--device-code'], env);
+  assert.equal(refused.status, 1);
+  assert.match(refused.output, /renewing it failed.*AADSTS70000.*consumers/);
+});
+
+for (const workAccount of [false, true]) {
+  test(`a ${workAccount ? 'work' : 'personal'} account that signed in through common can be refreshed`, async (t) => {
+    const { runtime, simulator, tool, read } = await signedIn(t, { quirks: { workAccount } });
+    await forceRefresh(runtime);
+    await forceRefresh(runtime);
+    simulator.signIn.revoke('access');
+    assert.equal((await tool(read)).title, 'Page');
+    assert.equal(simulator.signIn.counts.refresh, 3);
+  });
+}
+
+test("Graph's refusals of a whole account name their causes", async (t) => {
+  const { simulator, tool, read } = await signedIn(t);
+  for (const [code, message] of [
+    [30121, /SharePoint licence.*consumers/],
+    [30108, /OneDrive.*consumers/],
+    [10008, /files of any kind/],
+  ]) {
+    simulator.inject({ status: 404, code });
+    await assert.rejects(tool(read), { kind: 'forbidden', message });
+  }
 });

@@ -8,6 +8,7 @@ import { DatabaseSync } from 'node:sqlite';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { HOUR } from '../../lib/platform/clock.ts';
+import { recentStoreLoss } from '../../lib/platform/local/store-loss.ts';
 import { testRuntime } from '../support/runtime.ts';
 
 const run = promisify(execFile);
@@ -107,3 +108,20 @@ test('a damaged database, a newer one and a folder that is a file each name thei
   rmSync(file);
   assert.ok(await documents.put('a/b', {}), 'it recovers without a restart');
 });
+
+for (const [what, lose] of Object.entries({ emptied: (file) => writeFileSync(file, ''), deleted: rmSync })) {
+  test(`a store.db that was ${what} is reported, in the log and afterwards`, async (t) => {
+    const { folder, env, open } = dataFolder(t);
+    const first = await testRuntime({ env });
+    await first.documents.put('things/one', {});
+    if (what === 'deleted') await first.blobs.put('mirror/one', Buffer.from('x'));
+    assert.deepEqual([first.logs, await recentStoreLoss(first)], [[], undefined]);
+    await first.close();
+
+    lose(join(folder, 'store.db'));
+    assert.match((await open()).logs[0].message, /store.db was empty or missing/);
+    const later = await open();
+    assert.deepEqual(later.logs, []);
+    assert.match(await recentStoreLoss(later), /transcripts.*backup/);
+  });
+}

@@ -42,7 +42,7 @@ const reads = async (simulator, { accessToken }, location?) =>
   (await caller(simulator, { token: accessToken, location })('GET', 'notebooks')).outcome;
 
 test('MSAL signs in by browser, and each refresh gives a new token and leaves the old one valid for 90 days', async (t) => {
-  const { simulator, clock } = await setUp(t);
+  const { simulator, clock } = await setUp(t, { quirks: { commonRefusesRefresh: false } });
   const client = msal(simulator);
   const signedIn = await client.byBrowser();
   assert.deepEqual([signedIn.account.username, await reads(simulator, signedIn)], ['owner@example.com', '200']);
@@ -61,7 +61,7 @@ test('MSAL signs in by browser, and each refresh gives a new token and leaves th
 });
 
 test('MSAL signs in by device code, unless that is blocked; an outage passes and a revocation does not', async (t) => {
-  const { simulator } = await setUp(t);
+  const { simulator } = await setUp(t, { quirks: { commonRefusesRefresh: false } });
   const { signIn } = simulator;
   const client = msal(simulator);
   signIn.deviceCodeBlocked = true;
@@ -83,7 +83,7 @@ test('MSAL signs in by device code, unless that is blocked; an outage passes and
 });
 
 test('team notebooks need the wider scopes, which only a work account can have', async (t) => {
-  const { simulator, account } = await setUp(t);
+  const { simulator, account } = await setUp(t, { quirks: { commonRefusesRefresh: false } });
   account.addNotebook('Team', { location: 'groups/team' });
   const wide = scopesOf('Notes.ReadWrite.All');
   await assert.rejects(msal(simulator).byBrowser(wide), /AADSTS70011/);

@@ -1,11 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { requireSignIn } from '../../../lib/msal/refresh.ts';
+import { forceRefresh, requireSignIn } from '../../../lib/msal/refresh.ts';
 import { scopesFor } from '../../../lib/msal/scopes.ts';
 import { readSignIn } from '../../../lib/msal/store.ts';
 import { openTokens } from '../../../lib/msal/tokens.ts';
 import { DAY, timestamp } from '../../../lib/platform/clock.ts';
 import { readDocument } from '../../../lib/platform/documents.ts';
+import { recentStoreLoss } from '../../../lib/platform/local/store-loss.ts';
 import { collectionPath, documentPath } from '../../../lib/platform/paths.ts';
+import type { Blobs } from '../../../lib/platform/ports.ts';
 import type { Runtime } from '../../../lib/platform/runtime.ts';
 import { bootstrapCommand } from '../../../lib/platform/settings.ts';
 import { storeName } from '../../host/store-name.ts';
@@ -19,6 +22,16 @@ const JOBS = [
   { name: 'keepalive', overdueAfter: 15 * DAY, byHand: 'It runs while the server does: start `onenote-mcp serve`' },
 ];
 
+async function writeAndDelete(blobs: Blobs): Promise<void> {
+  const name = `doctor/${randomUUID()}`;
+  // Not text, so that a store that re-encodes what it is given fails.
+  const bytes = Buffer.from(Array.from({ length: 256 }, (_, value) => value));
+  await blobs.put(name, bytes);
+  const readBack = await blobs.get(name).finally(() => blobs.delete(name));
+  if (!readBack || !bytes.equals(readBack)) throw new Error('A test file did not read back as it was written.');
+  if (await blobs.get(name)) throw new Error(`The test file ${name} is still there after it was deleted.`);
+}
+
 /** Resolves to whether documents can be read. */
 export async function checkStores(report: Report, runtime: Runtime): Promise<boolean> {
   const { settings, documents, blobs } = runtime;
@@ -26,11 +39,13 @@ export async function checkStores(report: Report, runtime: Runtime): Promise<boo
   const readable = await report.check('Store', async () => {
     await Array.fromAsync(documents.list(collectionPath(settings, 'status')));
     await readSignIn(runtime);
-    return storeName(settings);
+    const loss = await recentStoreLoss(runtime);
+    return loss ? warn(loss) : storeName(settings);
   });
   await report.check(settings.cloud ? 'Bucket' : 'Stored files', async () => {
     await Array.fromAsync(blobs.list('doctor/'));
-    return `${settings.MIRROR_BUCKET ?? 'The folder'} is readable`;
+    await writeAndDelete(blobs);
+    return `A file was written to ${settings.MIRROR_BUCKET ?? 'the folder'}, read back and deleted`;
   });
   return readable;
 }
@@ -40,14 +55,15 @@ export async function checkSignIn(report: Report, runtime: Runtime): Promise<boo
   const { settings } = runtime;
   const bootstrap = bootstrapCommand(settings);
   const signedIn = await report.check('Sign-in', async () => {
-    await openTokens(runtime).get();
-    if (settings.ONENOTE_ACCESS_TOKEN) return 'Using ONENOTE_ACCESS_TOKEN, which is never refreshed';
-    const { dead, refreshedAt, clientId, authority } = await requireSignIn(runtime);
-    if (dead) throw new Error(`Microsoft refused the last refresh. Sign in again with ${bootstrap}.`);
-    return !settings.ONENOTE_CLIENT_ID ||
-      (clientId === settings.ONENOTE_CLIENT_ID && authority === settings.ONENOTE_AUTHORITY)
-      ? `Last refreshed at ${timestamp(refreshedAt)}`
-      : warn(`It was made with another client id or authority, which stays in use until ${bootstrap}.`);
+    if (settings.ONENOTE_ACCESS_TOKEN) {
+      await openTokens(runtime).get();
+      return 'Using ONENOTE_ACCESS_TOKEN, which is never refreshed';
+    }
+    await forceRefresh(runtime);
+    const { clientId, authority } = await requireSignIn(runtime);
+    const fitsSettings = clientId === settings.ONENOTE_CLIENT_ID && authority === settings.ONENOTE_AUTHORITY;
+    if (fitsSettings || !settings.ONENOTE_CLIENT_ID) return 'Microsoft renewed it just now';
+    return warn(`It was made with another client id or authority, which stays in use until ${bootstrap}.`);
   });
   await report.check('Scopes', async () => {
     if (!signedIn) return skip('Needs a sign-in');
