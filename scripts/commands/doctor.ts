@@ -6,7 +6,6 @@ import { checkEndpoint } from './doctor/endpoint.ts';
 import { checkPacing, checkReads } from './doctor/onenote.ts';
 import { Report, skip } from './doctor/report.ts';
 import { checkJobs, checkSignIn, checkStores } from './doctor/state.ts';
-import { checkWrites } from './doctor/write-test.ts';
 
 interface Options {
   demo?: boolean;
@@ -17,14 +16,17 @@ interface Options {
 
 async function checkOneNote(report: Report, runtime: Runtime, writeTest: string | undefined): Promise<void> {
   const graph = openGraph(runtime);
-  await graph.session({ priority: 'tool', deadline: runtime.clock.now() + 5 * MINUTE }, async (api) => {
+  const minutes = writeTest === undefined ? 5 : 45;
+  await graph.session({ priority: 'tool', deadline: runtime.clock.now() + minutes * MINUTE }, async (api) => {
     const found = [];
     for (const location of runtime.settings.ONENOTE_LOCATIONS) {
       found.push(await checkReads(report, api.at(location), location));
     }
     // A name could be ambiguous in a location that was not read.
     if (writeTest !== undefined && found.every((sections) => sections !== undefined)) {
-      await checkWrites(report, runtime, found.flat(), writeTest);
+      const { checkWrites } = await import('./doctor/write-test.ts');
+      const lines = await checkWrites(report, runtime, found.flat(), writeTest);
+      report.toPaste = lines.length > 0 ? [...lines, `Requests: ${api.requests}`] : [];
     }
   });
   await checkPacing(report, graph);
@@ -58,6 +60,10 @@ export async function doctor(options: Options): Promise<void> {
   if (url !== undefined) await checkEndpoint(report, url);
   if (url === undefined || demo || project || writeTest !== undefined) await checkSetUp(report, options);
   else console.log('Add --project to check the sign-in, stores and jobs of a deployment too.');
+  if (report.toPaste.length > 0) {
+    console.log('\nThis part holds nothing from your notes, and can be pasted into a bug report:\n');
+    console.log(['```', ...report.toPaste, '```', ''].join('\n'));
+  }
   if (report.failures > 0) throw new Error(`${report.failures} of the checks failed.`);
   console.log('No check failed.');
 }

@@ -9,23 +9,28 @@ const SECTIONS_SAMPLED = 5;
 
 export interface FoundSection extends SectionNode {
   path: string;
+  location: string;
   endpoints: Endpoints;
 }
 
-function sectionsIn(endpoints: Endpoints, containers: GroupNode[], above = ''): FoundSection[] {
+function sectionsIn(containers: GroupNode[], above = ''): (SectionNode & { path: string })[] {
   return containers.flatMap(({ name, sections = [], groups = [] }) => [
-    ...sections.map((section) => ({ ...section, path: `${above}${name}/${section.name}`, endpoints })),
-    ...sectionsIn(endpoints, groups, `${above}${name}/`),
+    ...sections.map((section) => ({ ...section, path: `${above}${name}/${section.name}` })),
+    ...sectionsIn(groups, `${above}${name}/`),
   ]);
 }
 
 /** Tries each kind of read that the server depends on, and resolves to the sections seen, unless the tree failed. */
-export async function checkReads(report: Report, endpoints: Endpoints, location: string) {
+export async function checkReads(
+  report: Report,
+  endpoints: Endpoints,
+  location: string,
+): Promise<FoundSection[] | undefined> {
   let tree: NotebookNode[] = [];
   const hasTree = await report.check('Notebook tree', async () => {
     const named = await endpoints.tree({ nameNested: true }).catch(ignoring('unsupported'));
     tree = named ?? (await endpoints.tree());
-    const counts = `${counted(tree.length, 'notebook')} and ${counted(sectionsIn(endpoints, tree).length, 'section')}`;
+    const counts = `${counted(tree.length, 'notebook')} and ${counted(sectionsIn(tree).length, 'section')}`;
     return `${location}: ${counts}; nested groups ${named ? 'are named in it' : 'need requests of their own'}`;
   });
   if (!hasTree) return undefined;
@@ -34,10 +39,10 @@ export async function checkReads(report: Report, endpoints: Endpoints, location:
     const notebook = tree.find(({ groups }) => groups.length > 0);
     if (!notebook) return skip('There are none');
     notebook.groups = await endpoints.groups(notebook.id);
-    return `${counted(sectionsIn(endpoints, notebook.groups).length, 'section')} in one notebook's groups`;
+    return `${counted(sectionsIn(notebook.groups).length, 'section')} in one notebook's groups`;
   });
 
-  const sections = sectionsIn(endpoints, tree).sort((a, b) => (b.stamp ?? '').localeCompare(a.stamp ?? ''));
+  const sections = sectionsIn(tree).sort((a, b) => (b.stamp ?? '').localeCompare(a.stamp ?? ''));
   let page: PageInfo | undefined;
   await report.check('Page listing', async () => {
     for (const { id, stamp } of sections.slice(0, SECTIONS_SAMPLED)) {
@@ -59,7 +64,7 @@ export async function checkReads(report: Report, endpoints: Endpoints, location:
     const { html, ink } = await endpoints.content(page.id);
     return `${html.length} characters of HTML and ${ink?.length ?? 0} of ink`;
   });
-  return sections;
+  return sections.map((section) => ({ ...section, location, endpoints }));
 }
 
 export async function checkPacing(report: Report, graph: Graph): Promise<void> {

@@ -11,6 +11,8 @@ export const skip = (text: string): Finding => ({ verdict: 'skip', text });
 /** Prints one line for each check, as it ends. */
 export class Report {
   failures = 0;
+  /** Lines that are safe to publish, printed after the checks. */
+  toPaste: string[] = [];
 
   /** A check fails by throwing an error that names the fix. Resolves to false when it did. */
   async check(name: string, run: () => Finding | Promise<Finding>): Promise<boolean> {

@@ -1,12 +1,14 @@
 import { foldName } from '../../../lib/page/model/names.ts';
-import { type Clock, SECOND, timestamp } from '../../../lib/platform/clock.ts';
+import { timestamp } from '../../../lib/platform/clock.ts';
+import { isFailure } from '../../../lib/platform/errors.ts';
 import type { Runtime } from '../../../lib/platform/runtime.ts';
+import manifest from '../../../package.json' with { type: 'json' };
 import type { FoundSection } from './onenote.ts';
-import { type Report, warn } from './report.ts';
+import { Probe, Unexpected } from './probe.ts';
+import type { Report } from './report.ts';
+import { ScratchPage } from './scratch-page.ts';
 
-const [FIRST, APPENDED] = ['Written by onenote-mcp doctor.', 'Appended afterwards: café, 日本語.'];
-/** OneNote shows a write after some seconds. */
-const LOOK_AFTER_SECONDS = [0, 2, 2, 4, 8, 15];
+type Trial = [name: string, run: () => Promise<string>];
 
 function choose(sections: FoundSection[], wanted: string): FoundSection {
   const ending = foldName(`/${wanted}`);
@@ -18,62 +20,80 @@ function choose(sections: FoundSection[], wanted: string): FoundSection {
   throw new Error(`${problem} "${wanted}". Give an id or a path, such as: ${candidates.join('; ')}`);
 }
 
-async function eventually(clock: Clock, holds: () => Promise<boolean>): Promise<boolean> {
-  for (const seconds of LOOK_AFTER_SECONDS) {
-    await clock.sleep(seconds * SECOND);
-    if (await holds()) return true;
-  }
-  return false;
+const trialsOn = (page: ScratchPage, location: string): Trial[] => [
+  ['List it', () => page.listed()],
+  ['Picture in it', () => page.download()],
+  ['Append', () => page.append()],
+  ['Rename', () => page.rename()],
+  ['Replace text', () => page.replace('Old wording', 'New wording', 'Written by')],
+  ['Delete a paragraph', () => page.replace('Unwanted line', '', 'Tick me')],
+  ['Tick a box', () => page.tick()],
+  ['Edit a table', () => page.replace('cold', 'boiling', 'Kettle')],
+  ['Edit a nested list', () => page.replace('Outer item', 'Upper item', 'Inner item')],
+  ['Append a picture', () => page.appendPicture()],
+  ['Appended picture', () => page.download()],
+  ['Copy', () => page.copy(location)],
+  ['Move', () => page.deleteOriginal()],
+];
+
+/** Any message but our own could hold a name. */
+function publicCause(error: unknown): string {
+  if (error instanceof Unexpected) return error.message;
+  return isFailure(error) ? `${error.kind}, code ${error.code ?? 'none'}` : 'an internal error';
 }
 
-/** Writes to one new page and to nothing else. The page is left for its owner to look at. */
+function heading({ id, location }: FoundSection, now: number): string[] {
+  const [owner] = location.split('/');
+  return [
+    `onenote-mcp ${manifest.version} write test, ${timestamp(now)}`,
+    `Node ${process.versions.node} on ${process.platform}; ${id.startsWith('1-') ? 'work' : 'personal'} account; location ${owner}`,
+  ];
+}
+
+/**
+ * Writes to one new page, copies it and deletes the original. The copy is left for its owner to look at.
+ * Resolves to the lines of a report that holds no name, id or note content, or to none if nothing was tried.
+ */
 export async function checkWrites(
   report: Report,
   { settings, clock }: Runtime,
   sections: FoundSection[],
   wanted: string,
-) {
+): Promise<string[]> {
   const title = `onenote-mcp write test ${timestamp(clock.now())}`;
-  const renamed = `${title} (renamed & safe to delete)`;
-  let scratch: { section: FoundSection; id: string } | undefined;
-
-  await report.check('Create a page', async () => {
+  let section: FoundSection | undefined;
+  await report.check('Write test', () => {
     if (settings.ONENOTE_READ_ONLY) throw new Error('ONENOTE_READ_ONLY is set. Unset it for the write test.');
-    const section = choose(sections, wanted.trim());
-    const document = `<!DOCTYPE html><html><head><title>${title}</title></head><body><p>${FIRST}</p></body></html>`;
-    scratch = { section, id: (await section.endpoints.createPage(section.id, document)).id };
-    return `"${title}" in ${section.path}`;
+    section = choose(sections, wanted.trim());
+    return `Making "${title}", which you can delete afterwards. Each step waits up to two minutes for OneNote.`;
   });
-  if (!scratch) return;
-  const { id, section } = scratch;
-  const { endpoints } = section;
+  if (!section) return [];
 
-  const appended = await report.check('Append', async () => {
-    await endpoints.patchPage(id, [{ target: 'body', action: 'append', content: `<p>${APPENDED}</p>` }]);
-    return 'Accepted';
-  });
-  const retitled = await report.check('Rename', async () => {
-    await endpoints.patchPage(id, [{ target: 'title', action: 'replace', content: renamed }]);
-    return 'Accepted';
-  });
-  if (!appended || !retitled) return;
+  const lines = heading(section, clock.now());
+  const probe = new Probe(section.endpoints, section.id, clock);
+  const page = new ScratchPage(probe, title);
+  let isThrottled = false;
+  function record(name: string, outcome: string): string {
+    const refusals = probe.takeRefusals();
+    const finding = refusals.length > 0 ? `${outcome}; met ${refusals.join(', ')}` : outcome;
+    lines.push(`${name}: ${finding}`);
+    return finding;
+  }
+  const attempt = ([name, run]: Trial) =>
+    report.check(name, async () => {
+      try {
+        return record(name, await run());
+      } catch (error) {
+        record(name, `FAILED: ${publicCause(error)}`);
+        isThrottled = isFailure(error, 'throttled', 'out-of-budget');
+        throw error;
+      }
+    });
 
-  await report.check('Read back', async () => {
-    const { readPage } = await import('../../../lib/page/read/read.ts');
-    const hasText = async () => {
-      const { text } = readPage((await endpoints.content(id)).html);
-      return text.includes(FIRST) && text.indexOf(APPENDED) > text.indexOf(FIRST);
-    };
-    const hasTitle = async () => (await endpoints.pages(section.id)).some((page) => page.title === renamed);
-    if (!(await eventually(clock, hasText)))
-      throw new Error('The text did not come back as it was sent. Look at the page in OneNote.');
-    if (!(await eventually(clock, hasTitle)))
-      throw new Error('The new title did not show. Look at the page in OneNote.');
-    return 'Text and title are as they were sent. Delete the page when you like.';
-  });
-  await report.check('Change detection', async () =>
-    (await endpoints.section(section.id)).stamp === section.stamp
-      ? warn("The section's modification time did not move, so only the sweep would find such a change.")
-      : "The section's modification time moved",
-  );
+  if (!(await attempt(['Create a page', () => page.create()]))) return lines;
+  for (const trial of trialsOn(page, section.location)) {
+    await attempt(trial);
+    if (isThrottled) break;
+  }
+  return lines;
 }
