@@ -1,12 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Notes } from '../notes/notes.ts';
-import { SECOND, timestamp } from '../platform/clock.ts';
+import { SECOND } from '../platform/clock.ts';
 import { withDeadline } from '../platform/deadline.ts';
 import { Failure, isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { TOOLS, type Tool } from '../tools/catalogue.ts';
-import { clipped, MAX_TEXT, toResult } from '../tools/result.ts';
+import { failureData, toResult } from '../tools/result.ts';
 
 /** A little after a call's last Graph request, and before clients give up. */
 const STORE_TIME_MS = 48 * SECOND;
@@ -23,11 +23,7 @@ const isHidden = ({ settings }: Runtime, tool: Tool) => settings.ONENOTE_READ_ON
 
 function errorResult(error: unknown, traceId: string): CallToolResult {
   const data = isFailure(error)
-    ? {
-        error: error.kind,
-        message: clipped(error.message, MAX_TEXT / 8),
-        retryAt: error.retryAt && timestamp(error.retryAt + 999),
-      }
+    ? failureData(error)
     : {
         error: 'internal',
         message: `An internal error occurred. Do not retry. The owner can find trace id ${traceId} in the server's log.`,

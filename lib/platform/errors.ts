@@ -25,6 +25,8 @@ interface FailureDetails extends ErrorOptions {
   retryAt?: number;
   /** The other service's own error code. */
   code?: string;
+  /** Note text that the message leads up to. It is shown after it, labelled as the note's own words. */
+  quoted?: string;
 }
 
 /**
@@ -35,6 +37,7 @@ export class Failure extends Error {
   readonly kind: FailureKind;
   readonly retryAt: number | undefined;
   readonly code: string | undefined;
+  readonly quoted: string | undefined;
 
   constructor(kind: FailureKind, message: string, details: FailureDetails = {}) {
     super(message, details);
@@ -42,6 +45,7 @@ export class Failure extends Error {
     this.kind = kind;
     this.retryAt = details.retryAt;
     this.code = details.code;
+    this.quoted = details.quoted;
   }
 }
 

@@ -1,14 +1,20 @@
+// A result is compact JSON, then blocks of note text, then pictures. Note text travels in an envelope, a pair of
+// <untrusted-content> tags. No other string in a result can pass for those tags, or be long enough to crowd out the rest.
+
 import { crc32 } from 'node:zlib';
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { Failure, isFailure } from '../platform/errors.ts';
+import { timestamp } from '../platform/clock.ts';
+import type { Failure } from '../platform/errors.ts';
 import { fromCursor, toCursor } from './cursor.ts';
 
 export const MAX_TEXT = 40_000;
 const MAX_TOP = 1000;
 /** Room for a cursor and a count. */
 const MARGIN = 200;
-/** Short enough that an error is never cut before its envelope closes. */
-const MAX_QUOTES = 4000;
+/** The longest plain string in a result's JSON: far more than any real title, path or link. */
+const MAX_FIELD = 2000;
+const MAX_MESSAGE = 5000;
+const MAX_QUOTED = 4000;
 
 export interface Answer {
   data: object;
@@ -17,13 +23,6 @@ export interface Answer {
   images?: { bytes: Buffer; mimeType: string }[];
 }
 
-export const toResult = ({ data, texts = [], images = [] }: Answer): CallToolResult => ({
-  content: [
-    ...[JSON.stringify(data), ...texts].map((text) => ({ type: 'text' as const, text })),
-    ...images.map(({ bytes, mimeType }) => ({ type: 'image' as const, data: bytes.toString('base64'), mimeType })),
-  ],
-});
-
 const [OPEN, CLOSE] = ['<untrusted-content>', '</untrusted-content>'];
 
 /** Nothing in the result reads as the envelope's own tag, however it is spaced or cased. */
@@ -31,13 +30,60 @@ const defused = (text: string): string =>
   text.replace(/<(?=[\s\p{Cf}/\\]{0,20}untrusted[\s\p{Cf}\\_-]{0,20}content)/giu, '&lt;');
 
 /** Cuts between characters. */
-export function clipped(text: string, length: number): string {
+function clipped(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length).replace(/\p{Surrogate}$/u, '')}…`;
 }
 
+/** A string that is already defused and cut. Being a class, it is nothing that a title can imitate. */
+class SafeText {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
 /** Note text as a JSON field. */
-export const untrusted = (text: string, length = 2000): string => OPEN + clipped(defused(text), length) + CLOSE;
+export const untrusted = (text: string, length = MAX_FIELD): SafeText =>
+  new SafeText(OPEN + clipped(defused(text), length) + CLOSE);
+
+function toJson(data: object, maxField = MAX_FIELD): string {
+  return JSON.stringify(data, (_key, value: unknown) => {
+    if (value instanceof SafeText) return value.text;
+    return typeof value === 'string' ? clipped(defused(value), maxField) : value;
+  });
+}
+
+/** The characters that a result has left for blocks of text, once it holds `data` and a cursor. */
+export const roomBeside = (data: object): number => MAX_TEXT - toJson(data).length - MARGIN;
+
+/** Where many long names together pass the room, each is cut shorter, though never so short as to break an id. */
+function toJsonWithin(data: object, room: number): string {
+  for (let maxField = MAX_FIELD; ; maxField /= 2) {
+    const json = toJson(data, maxField);
+    if (json.length <= room || maxField <= MAX_FIELD / 8) return json;
+  }
+}
+
+export function toResult({ data, texts = [], images = [] }: Answer): CallToolResult {
+  const json = toJsonWithin(data, MAX_TEXT - texts.join('').length);
+  const textBlocks = [json, ...texts].map((text) => ({ type: 'text' as const, text }));
+  const imageBlocks = images.map(({ bytes, mimeType }) => ({
+    type: 'image' as const,
+    data: bytes.toString('base64'),
+    mimeType,
+  }));
+  return { content: [...textBlocks, ...imageBlocks] };
+}
+
+/** A failure as a result shows it. */
+export function failureData({ kind, message, quoted, retryAt }: Failure): object {
+  const lines = [clipped(defused(message), MAX_MESSAGE)];
+  if (quoted) lines.push(untrusted(quoted, MAX_QUOTED).text);
+  // Rounded up, so that a retry at that second is not early.
+  return { error: kind, message: new SafeText(lines.join('\n')), retryAt: retryAt && timestamp(retryAt + 999) };
+}
 
 /** Note text as a block of its own. */
 const untrustedBlock = (text: string): string => `${OPEN}\n${defused(text)}\n${CLOSE}`;
@@ -76,9 +122,9 @@ export function paging(key: string, { top, cursor, ...rest }: PagingArguments, d
 
   /** `items` are those from `offset` on. */
   function answer(about: object, items: object[], total: number, offset = from.offset): Answer {
-    let room = MAX_TEXT - JSON.stringify(about).length - MARGIN;
+    let room = roomBeside(about);
     const shown = items.slice(0, limit).filter((item, at) => {
-      room -= JSON.stringify(item).length + 1;
+      room -= toJson(item).length + 1;
       return room >= 0 || at === 0;
     });
     const place = { offset: offset + shown.length, next: hashOf(items[shown.length]) };
@@ -95,16 +141,9 @@ export function paging(key: string, { top, cursor, ...rest }: PagingArguments, d
   return { offset: from.offset, limit, answer, ofAll };
 }
 
-/** A refused edit says why on its first line, and quotes the page on the others. */
-function withQuotesEnveloped(error: unknown): never {
-  if (!isFailure(error, 'invalid') || !error.message.includes('\n')) throw error;
-  const [cause, ...quotes] = error.message.split('\n');
-  throw new Failure(error.kind, `${cause}\n${untrusted(quotes.join('\n'), MAX_QUOTES)}`);
-}
-
 /** The answer to an edit: what changed, exactly enough to reverse it. */
 export async function changeAnswer(edit: Promise<{ changes: { before: string; after: string }[] }>): Promise<Answer> {
-  const { changes, ...about } = await edit.catch(withQuotesEnveloped);
+  const { changes, ...about } = await edit;
   // JSON can spend six characters on one.
   for (let length = MAX_TEXT / 2; ; length = Math.floor(length / 2)) {
     const data = {
@@ -114,6 +153,6 @@ export async function changeAnswer(edit: Promise<{ changes: { before: string; af
         after: untrusted(after, length),
       })),
     };
-    if (JSON.stringify(data).length <= MAX_TEXT || length === 0) return { data };
+    if (toJson(data).length <= MAX_TEXT || length === 0) return { data };
   }
 }

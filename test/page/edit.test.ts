@@ -328,7 +328,12 @@ const REFUSALS = {
   'a cell added to one row only': [grid, [['| Desk |', '| Desk | x |']], 'invalid', /every row/],
 };
 for (const [name, [html, pairs, kind, message]] of Object.entries(REFUSALS)) {
-  test(`refuses ${name}`, () => assert.rejects(edit(html, ...pairs), { kind, message }));
+  test(`refuses ${name}`, () =>
+    assert.rejects(edit(html, ...pairs), (error) => {
+      assert.equal(error.kind, kind);
+      assert.match([error.message, error.quoted].filter(Boolean).join('\n'), message);
+      return true;
+    }));
 }
 
 const tick = (source, text, done = true, occurrence = undefined) =>
@@ -362,7 +367,7 @@ test('finds a checkbox by its whole text first, then by part, then by occurrence
   assert.deepEqual((await tick(todos, 'back', false)).commands, []);
   await assert.rejects(tick(todos, 'Pay'), { kind: 'invalid', message: /2 checkboxes[\s\S]*occurrence/ });
   await assert.rejects(tick(todos, 'Pay', true, 3), { kind: 'invalid' });
-  await assert.rejects(tick(todos, 'Cal Anne'), { kind: 'invalid', message: /closest[\s\S]*Call Ann/ });
+  await assert.rejects(tick(todos, 'Cal Anne'), { kind: 'invalid', message: /closest/, quoted: /Call Ann/ });
 });
 
 test('refuses to tick a positioned image, which Graph cannot target', () =>

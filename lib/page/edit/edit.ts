@@ -110,11 +110,8 @@ export function planTodo(
     const lines = boxes.map(({ line }) => line);
     const near = nearest(lines.join('\n'), todo.text);
     const shown = near.length > 0 ? near : lines.slice(0, SHOWN).map((line) => JSON.stringify(line.slice(0, 200)));
-    const hint =
-      shown.length > 0
-        ? `No checkbox has this text. The closest are:\n${shown.join('\n')}`
-        : 'This page has no checkboxes.';
-    throw new Failure('invalid', `Nothing was written. ${hint}`);
+    const hint = shown.length > 0 ? 'No checkbox has this text. The closest are:' : 'This page has no checkboxes.';
+    throw new Failure('invalid', `Nothing was written. ${hint}`, { quoted: shown.join('\n') });
   }
   const box = matches[(todo.occurrence ?? (matches.length === 1 ? 1 : 0)) - 1];
   if (!box) {
@@ -123,7 +120,8 @@ export function planTodo(
       .map(({ line }, index) => `${index + 1}: ${JSON.stringify(line.slice(0, 200))}`);
     throw new Failure(
       'invalid',
-      `The text matches ${matches.length} ${matches.length > 1 ? 'checkboxes' : 'checkbox'}. Nothing was written. Give occurrence as one of:\n${listed.join('\n')}`,
+      `The text matches ${matches.length} ${matches.length > 1 ? 'checkboxes' : 'checkbox'}. Nothing was written. Give occurrence as one of:`,
+      { quoted: listed.join('\n') },
     );
   }
   const changes = new PageChanges(document);

@@ -139,9 +139,10 @@ export class Locator {
         ),
       );
     const near = nearest(this.#markdown.text, oldText);
-    const hint =
-      near.length > 0 ? `The closest text is:\n${near.join('\n')}` : 'Read the page again and quote it exactly.';
-    throw new Failure('invalid', `${name} is not on the page. Nothing was written. ${hint}`);
+    const hint = near.length > 0 ? 'The closest text is:' : 'Read the page again and quote it exactly.';
+    throw new Failure('invalid', `${name} is not on the page. Nothing was written. ${hint}`, {
+      quoted: near.join('\n'),
+    });
   }
 
   /** Runs of table rows whose cells have the quoted text, whatever their formatting and spacing. */
@@ -186,6 +187,7 @@ function competing(name: string, excerpts: string[]): Failure {
   const count = excerpts.length > SHOWN ? `more than ${SHOWN}` : excerpts.length;
   return new Failure(
     'invalid',
-    `${name} matches ${count} places. Nothing was written. Quote more of the text around the one you mean:\n${excerpts.slice(0, SHOWN).join('\n')}`,
+    `${name} matches ${count} places. Nothing was written. Quote more of the text around the one you mean:`,
+    { quoted: excerpts.slice(0, SHOWN).join('\n') },
   );
 }
