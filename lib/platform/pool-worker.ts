@@ -13,7 +13,7 @@ export interface Request {
 
 export interface Outcome {
   value?: unknown;
-  failure?: Pick<Failure, 'kind' | 'message' | 'retryAt' | 'code'>;
+  failure?: Pick<Failure, 'kind' | 'message' | 'retryAt' | 'code' | 'quoted'>;
   /** Any other error, which is a bug. */
   error?: Error;
   residentBytes: number;
@@ -55,8 +55,8 @@ function prepareProcess(): Int32Array {
 
 function describeError(error: unknown): Pick<Outcome, 'failure' | 'error'> {
   if (!isFailure(error)) return { error: error instanceof Error ? error : new Error(String(error)) };
-  const { kind, message, retryAt, code } = error;
-  return { failure: { kind, message, retryAt, code } };
+  const { kind, message, retryAt, code, quoted } = error;
+  return { failure: { kind, message, retryAt, code, quoted } };
 }
 
 /** Makes the default export of a worker's module. */
