@@ -17,8 +17,8 @@ export interface Encoded {
 }
 
 /** Opens sniffed raster bytes the right way up, having read no more than their header. */
-export async function openRaster(bytes: Buffer) {
-  const image = sharp(bytes, { autoOrient: true, limitInputPixels: false, failOn: 'truncated' });
+export async function openRaster(bytes: Buffer, frame = 0) {
+  const image = sharp(bytes, { page: frame, autoOrient: true, limitInputPixels: false, failOn: 'truncated' });
   const { autoOrient: size, pages = 1, format } = await image.metadata();
   if (size.width * size.height > MAX_MEGAPIXELS * 1e6) {
     throw new Failure(
