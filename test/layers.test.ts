@@ -16,6 +16,7 @@ const LAYERS = [
   'lib/notes/write',
   'lib/notes/query',
   'lib/notes/read',
+  'lib/notes/call.ts',
   'lib/mirror',
   'lib/mirror/sync',
   'lib/mirror/check',
@@ -54,7 +55,7 @@ const imports = files.flatMap((file) =>
     target: name.startsWith('.') ? posix.join(posix.dirname(file), name) : name,
   })),
 );
-const rank = (file) => LAYERS.findLastIndex((layer) => file.startsWith(`${layer}/`));
+const rank = (file) => LAYERS.findLastIndex((layer) => file === layer || file.startsWith(`${layer}/`));
 const described = (found) => found.map(({ file, target }) => `${file} imports ${target}`);
 
 test('every source file is in a layer', () => {

@@ -1,44 +1,39 @@
+// The mirror is our copy of the account, and the only code that decides whether that copy is current.
+//
+// - The head is the one stored document. It names the catalog (notebooks, groups and sections), which names a manifest
+//   for each section (its pages), which names each page's copy (its HTML and InkML). All but the head are immutable blobs.
+// - A stamp is the last modified time that OneNote gives a section or a page. A section's stamp moving is the only
+//   news of a change that we get.
+// - A record is confirmed while we have reason to think that it still matches OneNote. A check makes it so.
+//
+// Other folders use this file, session.ts for one call's reads, changes.ts for writes, and sync/ for background work.
 import { openGraph } from '../graph/graph.ts';
 import type { Graph } from '../graph/types.ts';
-import { type Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { openSearchIndex, type SearchIndex } from '../search/index.ts';
+import { openSearchIndex } from '../search/index.ts';
 import { openTranscripts, type Transcripts } from '../transcripts/transcripts.ts';
-import { Selection } from './selection.ts';
-import type { Edit } from './store/draft.ts';
+import type { MirrorParts } from './check/context.ts';
+import { Selection } from './store/selection.ts';
 import { Store } from './store/store.ts';
 
 /** One per process. */
-export interface Mirror {
-  runtime: Runtime;
+export interface Mirror extends MirrorParts {
   graph: Graph;
-  store: Store;
-  selection: Selection;
   transcripts: Transcripts;
-  index: SearchIndex;
-  /** Set when the process is about to exit: background work commits what it has and ends. */
-  stopping: boolean;
-  /** Invalidations that the store could not take. Until it does, this process does not answer from it. */
-  owed: Edit[];
-  /** Checks against OneNote that are under way, for concurrent callers to share. */
-  checks: Map<string, { startedAt: number; outcome: Promise<Failure | undefined> }>;
 }
 
 export function openMirror(runtime: Runtime): Mirror {
+  const graph = openGraph(runtime);
   const transcripts = openTranscripts(runtime);
   return {
     runtime,
-    graph: openGraph(runtime),
+    graph,
+    transcripts,
+    source: graph,
     store: new Store(runtime),
     selection: new Selection(runtime.settings),
-    transcripts,
     index: openSearchIndex(runtime, transcripts),
-    stopping: false,
-    owed: [],
-    checks: new Map(),
+    runningChecks: new Map(),
+    shutdown: new AbortController(),
   };
 }
-
-/** A hint that there is work to go on with. If it is lost, the next scheduled run finds the work. */
-export const askForSync = ({ runtime }: Mirror): Promise<void> =>
-  runtime.queue.publish('sync', { continued: true }).catch(ignoring('store-unavailable'));

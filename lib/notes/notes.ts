@@ -1,34 +1,69 @@
+// What tools call. There are three rooms: `read` for single pages and lists, `query` for questions over many pages, and
+// `write`. A room's code is loaded when it is first used, so that listing the tools loads none of it.
 import type { Mirror } from '../mirror/mirror.ts';
-import type { View } from '../mirror/view.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import type { Call } from './call.ts';
 
-/** One tool call's view of the notes. Tools only pass it on. */
-export type Call = View;
+/** A room's functions, with the call already filled in. */
+type Bound<Room> = {
+  [Name in keyof Room]: Room[Name] extends (call: Call, ...args: infer Args) => Promise<infer Result>
+    ? (...args: Args) => Promise<Result>
+    : never;
+};
+
+function lazily<Room extends Record<keyof Room, (call: Call, ...args: never[]) => unknown>>(
+  call: Call,
+  load: () => Promise<Room>,
+): Bound<Room> {
+  function bind(_: object, name: string) {
+    return async (...args: never[]) => (await load())[name as keyof Room](call, ...args);
+  }
+  return new Proxy({}, { get: bind }) as Bound<Room>;
+}
+
+const faceOf = (call: Call) => ({
+  read: lazily(call, () => import('./read/read.ts')),
+  query: lazily(call, () => import('./query/query.ts')),
+  write: lazily(call, () => import('./write/write.ts')),
+  /** Graph requests made for this call so far. */
+  get requests() {
+    return call.budget.spent;
+  },
+});
+
+/** The notes as one tool call sees them. */
+export type NotesFace = ReturnType<typeof faceOf>;
+
+interface Needs {
+  access: 'read' | 'write';
+  usesIndex: boolean;
+}
 
 export interface Notes {
   mirror(): Promise<Mirror>;
-  run<T>(work: (call: Call) => Promise<T>, needs: { usesIndex: boolean }): Promise<T>;
+  run<T>(work: (notes: NotesFace) => Promise<T>, needs: Needs): Promise<T>;
 }
 
 /** One per process. Nothing is read, and no code is loaded, until the first call. */
 export function openNotes(runtime: Runtime): Notes {
   let opening: Promise<Mirror> | undefined;
-  const mirror = () => {
+
+  function mirror(): Promise<Mirror> {
     opening ??= import('../mirror/mirror.ts').then(({ openMirror }) => openMirror(runtime));
     return opening;
-  };
-  return {
-    mirror,
-    async run(work, { usesIndex }) {
-      const [opened, { View }] = await Promise.all([mirror(), import('../mirror/view.ts')]);
-      const noted = opened.graph.noteConversation();
-      const transcriptCursor = usesIndex && runtime.settings.MIRROR_READ_ENABLED ? opened.index.headStart() : undefined;
-      try {
-        return await work(Object.assign(await View.open(opened, 'tool'), { transcriptCursor }));
-      } finally {
-        // A deployed function's CPU stops with its reply.
-        await Promise.all([noted, transcriptCursor]);
-      }
-    },
-  };
+  }
+
+  async function run<T>(work: (notes: NotesFace) => Promise<T>, { access, usesIndex }: Needs): Promise<T> {
+    const [opened, { openCall }] = await Promise.all([mirror(), import('./call.ts')]);
+    const noted = opened.graph.noteConversation();
+    const transcriptCursor = usesIndex && runtime.settings.MIRROR_READ_ENABLED ? opened.index.headStart() : undefined;
+    try {
+      const call = await openCall(opened, access === 'write' ? 'write' : 'tool', transcriptCursor);
+      return await work(faceOf(call));
+    } finally {
+      // A deployed function's CPU stops with its reply.
+      await Promise.all([noted, transcriptCursor]);
+    }
+  }
+  return { mirror, run };
 }

@@ -8,12 +8,7 @@ export const appendToPageByName = defineTool({
     'Adds to a page, as append_to_page does. Use it when the user names the notebook, section and page. Names must be whole, and an unclear one writes nothing.',
   effect: 'adds',
   input: { ...NAMES, pageTitle: title, ...CONTENT, ...POSITION },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/patch.ts')).appendToPage(
-      call,
-      args,
-      contentOf(args),
-      args.position ?? 'end',
-    ),
+  run: async (notes, args) => ({
+    data: await notes.write.appendToPage(args, contentOf(args), args.position ?? 'end'),
   }),
 });

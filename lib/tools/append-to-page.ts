@@ -8,12 +8,7 @@ export const appendToPage = defineTool({
     'Adds content at the end of a page, below any handwriting, or at its start. Use it to add without changing what is there. Give either markdown or htmlFragment.',
   effect: 'adds',
   input: { pageId, ...CONTENT, ...POSITION },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/patch.ts')).appendToPage(
-      call,
-      args.pageId,
-      contentOf(args),
-      args.position ?? 'end',
-    ),
+  run: async (notes, args) => ({
+    data: await notes.write.appendToPage(args.pageId, contentOf(args), args.position ?? 'end'),
   }),
 });

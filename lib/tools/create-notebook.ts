@@ -8,7 +8,7 @@ export const createNotebook = defineTool({
     'Creates an empty notebook. Use it only when the user asks for one: it cannot be renamed or removed from here.',
   effect: 'adds',
   input: { name },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/containers.ts')).createNotebook(call, args.name),
+  run: async (notes, args) => ({
+    data: await notes.write.createNotebook(args.name),
   }),
 });

@@ -8,7 +8,7 @@ export const createPageByName = defineTool({
     'Creates a page, as create_page does. Use it when the user names the notebook and section. Names must be whole, and an unclear one writes nothing.',
   effect: 'adds',
   input: { ...NAMES, title, ...CONTENT },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/create.ts')).createPage(call, args, args.title, contentOf(args)),
+  run: async (notes, args) => ({
+    data: await notes.write.createPage(args, args.title, contentOf(args)),
   }),
 });

@@ -8,12 +8,7 @@ export const createPage = defineTool({
     'Creates a page in a section. Use it when you have the section id. Give either markdown (preferred; "- [ ]" makes a real checkbox) or htmlFragment.',
   effect: 'adds',
   input: { sectionId: id, title, ...CONTENT },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/create.ts')).createPage(
-      call,
-      args.sectionId,
-      args.title,
-      contentOf(args),
-    ),
+  run: async (notes, args) => ({
+    data: await notes.write.createPage(args.sectionId, args.title, contentOf(args)),
   }),
 });

@@ -9,11 +9,9 @@ export const createSection = defineTool({
     'Creates a section, or a section group, in a notebook or group. Use it when pages need a new home. It cannot be renamed or removed from here.',
   effect: 'adds',
   input: { ...CONTAINER, name, kind: z.enum(['section', 'sectionGroup']).optional() },
-  async run(call, args) {
-    const { createSection } = await import('../notes/write/containers.ts');
+  async run(notes, args) {
     return {
-      data: await createSection(
-        call,
+      data: await notes.write.createSection(
         { type: args.containerType, id: args.containerId },
         args.name,
         args.kind ?? 'section',

@@ -8,7 +8,7 @@ export const deletePage = defineTool({
     'Moves a page to its notebook\'s "Deleted by Claude" section, from which move_page restores it. Nothing is destroyed. Use it only when the user asks to delete the page.',
   effect: 'changes',
   input: { pageId, title: title.describe("The page's current title, as a check") },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/move.ts')).deletePage(call, args.pageId, args.title),
+  run: async (notes, args) => ({
+    data: await notes.write.deletePage(args.pageId, args.title),
   }),
 });

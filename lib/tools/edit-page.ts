@@ -19,6 +19,5 @@ export const editPage = defineTool({
       .min(1)
       .refine((edits) => edits.length <= MAX_EDITS, `takes at most ${MAX_EDITS} in one call`),
   },
-  run: async (call, args) =>
-    changeAnswer((await import('../notes/write/patch.ts')).editPage(call, args.pageId, args.edits)),
+  run: async (notes, args) => changeAnswer(notes.write.editPage(args.pageId, args.edits)),
 });

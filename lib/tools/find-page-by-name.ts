@@ -9,13 +9,9 @@ export const findPageByName = defineTool({
     'Finds the pages with a title in a named section. Use it when the user says where the page is; otherwise use search_pages. With no match it lists the nearest titles.',
   effect: 'reads',
   input: { ...NAMES, pageTitle: title, ...PAGING },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('matches', args, 20);
-    const { matches, ...about } = await (await import('../notes/read/browse.ts')).findPageByName(
-      call,
-      args,
-      args.pageTitle,
-    );
+    const { matches, ...about } = await notes.read.findPageByName(args, args.pageTitle);
     return part.ofAll(about, matches);
   },
 });

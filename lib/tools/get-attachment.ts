@@ -11,12 +11,8 @@ export const getAttachment = defineTool({
   effect: 'reads',
   costly: true,
   input: { pageId, attachment: name.describe('As in the Markdown: image-1, file-1'), cursor },
-  async run(call, args) {
-    const { about, opened } = await (await import('../notes/read/downloads.ts')).readAttachment(
-      call,
-      args.pageId,
-      args.attachment,
-    );
+  async run(notes, args) {
+    const { about, opened } = await notes.read.readAttachment(args.pageId, args.attachment);
     if (opened.kind === 'other')
       return {
         data: {

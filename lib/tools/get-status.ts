@@ -7,5 +7,5 @@ export const getStatus = defineTool({
     'Reports how much is synced, the time to finish, the Microsoft quota left, sign-in health, and what cannot be read and why. Use it when results seem incomplete or calls fail.',
   effect: 'reads',
   input: {},
-  run: async (call) => ({ data: await (await import('../notes/read/status.ts')).status(call) }),
+  run: async (notes) => ({ data: await notes.read.status() }),
 });

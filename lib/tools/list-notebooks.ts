@@ -11,9 +11,9 @@ export const listNotebooks = defineTool({
     'Pass nextCursor as cursor for more.',
   effect: 'reads',
   input: PAGING,
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('notebooks', args, 200);
-    const { notebooks, ...about } = await (await import('../notes/read/structure.ts')).listNotebooks(call);
+    const { notebooks, ...about } = await notes.read.listNotebooks();
     return part.ofAll(about, notebooks);
   },
 });

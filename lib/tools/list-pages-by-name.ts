@@ -9,9 +9,9 @@ export const listPagesByName = defineTool({
     'Lists a section\'s pages, newest first. Use it when the user names the notebook and section. Names ignore case and ordering prefixes ("062 - "), and may be partial.',
   effect: 'reads',
   input: { ...NAMES, ...PAGING },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('pages', args);
-    const { pages, ...about } = await (await import('../notes/read/browse.ts')).listPagesByName(call, args);
+    const { pages, ...about } = await notes.read.listPagesByName(args);
     return part.ofAll(about, pages);
   },
 });

@@ -10,13 +10,9 @@ export const listPages = defineTool({
     "Lists a section's pages, newest first. Use it when you have a section id. order \"notebook\" gives OneNote's own order, with each subpage's level.",
   effect: 'reads',
   input: { sectionId: id, order: z.enum(['modified', 'notebook']).optional(), ...PAGING },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('pages', args);
-    const { pages, ...about } = await (await import('../notes/read/browse.ts')).listPages(
-      call,
-      args.sectionId,
-      args.order,
-    );
+    const { pages, ...about } = await notes.read.listPages(args.sectionId, args.order);
     return part.ofAll(about, pages);
   },
 });

@@ -17,9 +17,9 @@ export const listRecentPages = defineTool({
     untranscribedInk: z.boolean().optional(),
     ...PAGING,
   },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('pages', args, args.since ? 200 : 25);
-    const { about, pages, total } = await (await import('../notes/query/recent.ts')).recentPages(call, args, part);
+    const { about, pages, total } = await notes.query.recentPages(args, part);
     return part.answer(about, pages, total);
   },
 });

@@ -9,14 +9,13 @@ export const listSections = defineTool({
     'Lists the sections and section groups directly inside a notebook or a section group. Use it to browse, or to get a section id.',
   effect: 'reads',
   input: { ...CONTAINER, ...PAGING },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('children', args, 200);
-    const { listChildren } = await import('../notes/read/structure.ts');
     const {
       children,
       location: _,
       ...about
-    } = await listChildren(call, { type: args.containerType, id: args.containerId });
+    } = await notes.read.listChildren({ type: args.containerType, id: args.containerId });
     return part.ofAll(about, children);
   },
 });

@@ -17,13 +17,9 @@ export const listTodos = defineTool({
     sectionId: id.optional(),
     ...PAGING,
   },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('todos', args);
-    const { about, todos, total } = await (await import('../notes/query/todos.ts')).listTodos(
-      call,
-      { ...args, status: args.status ?? 'open' },
-      part,
-    );
+    const { about, todos, total } = await notes.query.listTodos({ ...args, status: args.status ?? 'open' }, part);
     const quoted = todos.map((todo) => ({
       ...todo,
       text: untrusted(todo.text),

@@ -9,12 +9,7 @@ export const movePage = defineTool({
     'Moves a page to another section, where it gets a new id; keepOriginal copies it. The original goes only once the copy is verified. Use it to file a page, or to restore a deleted one.',
   effect: 'changes',
   input: { pageId, sectionId: id, keepOriginal: z.boolean().optional() },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/move.ts')).movePage(
-      call,
-      args.pageId,
-      args.sectionId,
-      args.keepOriginal ?? false,
-    ),
+  run: async (notes, args) => ({
+    data: await notes.write.movePage(args.pageId, args.sectionId, args.keepOriginal ?? false),
   }),
 });

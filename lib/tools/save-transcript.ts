@@ -15,5 +15,5 @@ export const saveTranscript = defineTool({
     text: z.string(),
     tile: z.number().optional().describe('From 1'),
   },
-  run: async (call, args) => ({ data: await (await import('../notes/read/reading.ts')).saveTranscript(call, args) }),
+  run: async (notes, args) => ({ data: await notes.read.saveTranscript(args) }),
 });

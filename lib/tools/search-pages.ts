@@ -21,13 +21,9 @@ export const searchPages = defineTool({
     modifiedBefore: date,
     ...PAGING,
   },
-  async run(call, args) {
+  async run(notes, args) {
     const part = paging('matches', args, 10);
-    const { about, matches, total, withSomeWords } = await (await import('../notes/query/search.ts')).searchPages(
-      call,
-      args,
-      part,
-    );
+    const { about, matches, total, withSomeWords } = await notes.query.searchPages(args, part);
     return part.answer(
       { ...about, ...(withSomeWords.length > 0 && { withSomeWords: withSomeWords.map(quoted) }) },
       matches.map(quoted),

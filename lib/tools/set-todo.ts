@@ -14,6 +14,6 @@ export const setTodo = defineTool({
     done: z.boolean(),
     occurrence: z.number().optional().describe('From 1, when several match'),
   },
-  run: async (call, { pageId, text, ...todo }) =>
-    changeAnswer((await import('../notes/write/patch.ts')).setTodo(call, pageId, { ...todo, text: unwrapped(text) })),
+  run: async (notes, { pageId, text, ...todo }) =>
+    changeAnswer(notes.write.setTodo(pageId, { ...todo, text: unwrapped(text) })),
 });

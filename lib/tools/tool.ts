@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Call } from '../notes/notes.ts';
+import type { NotesFace } from '../notes/notes.ts';
 import { Failure } from '../platform/errors.ts';
 import type { Answer } from './result.ts';
 
@@ -23,8 +23,7 @@ interface Definition<Shape extends z.ZodRawShape> {
   /** Answers from the search index, which is then readied while the mirror loads. */
   usesIndex?: boolean;
   input: Shape;
-  /** Loads what it needs from `notes/` on first use, so that listing the tools loads none of it. */
-  run(call: Call, args: z.infer<z.ZodObject<Shape>>): Promise<Answer>;
+  run(notes: NotesFace, args: z.infer<z.ZodObject<Shape>>): Promise<Answer>;
 }
 
 export interface Tool {
@@ -38,7 +37,7 @@ export interface Tool {
   usesIndex: boolean;
   input: z.ZodObject;
   /** Checks the arguments, and returns the call ready to run. */
-  prepare(args: Record<string, unknown>): (call: Call) => Promise<Answer>;
+  prepare(args: Record<string, unknown>): (notes: NotesFace) => Promise<Answer>;
 }
 
 function explain(issue: z.core.$ZodIssue, args: Record<string, unknown>, known: string[]): string {
@@ -92,7 +91,7 @@ export function defineTool<Shape extends z.ZodRawShape>({
           args[String(path[0])] = requoted(args[String(path[0])]);
       }
       const parsed = input.safeParse(args);
-      if (parsed.success) return (call) => run(call, parsed.data);
+      if (parsed.success) return (notes) => run(notes, parsed.data);
       const problems = parsed.error.issues.slice(0, 10).map((issue) => explain(issue, args, Object.keys(shape)));
       throw new Failure('invalid', `Invalid arguments: ${problems.join('; ')}.`);
     },

@@ -7,7 +7,7 @@ export const updatePageTitle = defineTool({
   description: 'Renames a page, and returns the previous title. Use it for the title only; edit_page changes the body.',
   effect: 'sets',
   input: { pageId, newTitle: filled(2000) },
-  run: async (call, args) => ({
-    data: await (await import('../notes/write/patch.ts')).renamePage(call, args.pageId, args.newTitle),
+  run: async (notes, args) => ({
+    data: await notes.write.renamePage(args.pageId, args.newTitle),
   }),
 });

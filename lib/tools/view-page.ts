@@ -23,8 +23,8 @@ export const viewPage = defineTool({
       .describe('In page pixels, as tiles report them'),
     cursor,
   },
-  async run(call, args) {
-    const page = await (await import('../notes/read/reading.ts')).viewPage(call, args.pageId, args.region);
+  async run(notes, args) {
+    const page = await notes.read.viewPage(args.pageId, args.region);
     const subject = [page.version, args.region];
     const from = fromCursor(subject, args.cursor);
     const { images, ...drawn } = await page.draw(from.next);

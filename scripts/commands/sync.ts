@@ -1,7 +1,6 @@
 import { type Mirror, openMirror } from '../../lib/mirror/mirror.ts';
-import type { Report, RunOptions } from '../../lib/mirror/sync/job.ts';
 import { sweep } from '../../lib/mirror/sync/sweep.ts';
-import { sync as syncMirror } from '../../lib/mirror/sync/sync.ts';
+import { type JobOptions, type Report, sync as syncMirror } from '../../lib/mirror/sync/sync.ts';
 import { Failure } from '../../lib/platform/errors.ts';
 import { counted } from '../../lib/platform/text.ts';
 import { openAccount } from '../host/demo.ts';
@@ -33,7 +32,7 @@ function progressLine(requests: number, remaining: number, perMinute: number): s
 
 async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   const perMinute = mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE;
-  const run: RunOptions = {
+  const run: JobOptions = {
     untilDone: true,
     onProgress: ({ requests, remaining }) => showStatus(progressLine(requests, remaining, perMinute)),
   };

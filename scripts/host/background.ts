@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Mirror } from '../../lib/mirror/mirror.ts';
-import { lastRun } from '../../lib/mirror/sync/job.ts';
 import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
+import { lastReport } from '../../lib/mirror/sync/reports.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
 import type { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { errorFields } from '../../lib/platform/log.ts';
@@ -17,13 +17,13 @@ const STOP_WAIT_MS = 1500;
 export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promise<void> {
   const { runtime } = mirror;
   const isDue = async (job: 'sweep' | 'keepalive', everyMs: number) => {
-    const last = await lastRun(runtime, job);
+    const last = await lastReport(runtime, job);
     return !last || runtime.clock.now() - last.at > (last.ok ? everyMs : everyMs / 12);
   };
   const tick = async () => {
     await queue.publish('sync', {});
     await queue.idle();
-    if (mirror.stopping) return;
+    if (mirror.shutdown.signal.aborted) return;
     if (await isDue('sweep', DAY)) await queue.publish('sweep', {});
     if (await isDue('keepalive', 7 * DAY)) await (await import('../../lib/msal/keepalive.ts')).keepAlive(runtime);
   };
@@ -35,7 +35,7 @@ export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promis
   setInterval(safeTick, Math.min(runtime.settings.MIRROR_SYNC_INTERVAL_MINUTES * MINUTE, DAY)).unref();
   void safeTick();
   return async () => {
-    mirror.stopping = true;
+    mirror.shutdown.abort();
     queue.close();
     await Promise.race([queue.idle(), sleep(STOP_WAIT_MS)]);
   };

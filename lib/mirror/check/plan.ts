@@ -1,8 +1,9 @@
 import { DAY } from '../../platform/clock.ts';
-import { huntingGround, newestFirst, nextReadAt, stampTime } from '../store/change.ts';
+import { editCandidates, newestFirst, nextReadAt, stampTime } from '../store/change.ts';
 import type { Change, PageRecord, Problem, Section } from '../store/records.ts';
-import type { View } from '../view.ts';
-import { listingIsDue } from './freshness.ts';
+import type { View } from '../store/view.ts';
+import { listingIsDue } from './confirmed.ts';
+import type { Context } from './context.ts';
 
 /** Fetch the page, or without one, list the section. */
 export interface Task {
@@ -32,13 +33,17 @@ export const listings = (sections: Section[]): Task[] => sections.map((section) 
 /** What there is to do for some sections, as the mirror stands now. */
 export class Plan {
   readonly #view: View;
+  readonly #isForCall: boolean;
+  readonly #freshSince: number;
   readonly #now: number;
   readonly #tried: ReadonlySet<string>;
   readonly #sections: Section[];
   readonly #mirrored: Section[];
 
-  constructor(view: View, sections: Section[], tried: ReadonlySet<string>) {
+  constructor({ view, budget, freshSince }: Context, sections: Section[], tried: ReadonlySet<string>) {
     this.#view = view;
+    this.#isForCall = budget.priority !== 'background';
+    this.#freshSince = freshSince;
     this.#now = view.moment();
     this.#tried = tried;
     this.#sections = sections;
@@ -50,10 +55,10 @@ export class Plan {
 
   /**
    * Our own writes come first. After them, sync takes the longest waiting, so that a busy section cannot starve a quiet
-   * one, while a tool call takes the latest, which its question is likeliest to be about.
+   * one, while a tool call takes the latest, which its query is likeliest to be about.
    */
   changes(): Tasks[] {
-    const inOrder = this.#view.priority === 'tool' ? newestSections : longestUnchecked;
+    const inOrder = this.#isForCall ? newestSections : longestUnchecked;
     const changed = inOrder(this.#mirrored.filter(({ summary }) => this.#hasCome(summary?.changeAt)));
     const isChanged = (page: PageRecord) => !page.problem && this.#isOvertaken(page, page.change);
     const written = new Set(this.#view.head.writes.flatMap(({ sectionId, pageId }) => [sectionId, pageId]));
@@ -64,7 +69,7 @@ export class Plan {
       ),
       this.#pages(changed, isChanged),
       listings(inOrder(this.#dueSections().filter(({ summary }) => summary?.listedAt && !summary.problem))),
-      this.#hunts(changed),
+      this.#editCandidates(changed),
     ];
   }
 
@@ -90,7 +95,7 @@ export class Plan {
 
   /** To a tool call, a failure that was not an outage's holds for as long as any other check does. */
   retries(): Tasks[] {
-    const since = this.#view.priority === 'tool' ? this.#view.floor : Infinity;
+    const since = this.#isForCall ? this.#freshSince : Infinity;
     const isOld = (problem: Problem | undefined) =>
       problem !== undefined && (problem.count === 0 || problem.at < since);
     const sections = this.#mirrored.filter(({ summary }) => this.#hasCome(summary?.retryAt));
@@ -137,12 +142,12 @@ export class Plan {
   }
 
   /** The edit is usually on the newest page, so each round looks at only half as many again as the rounds before. */
-  async *#hunts(sections: Section[]): AsyncIterable<Task> {
+  async *#editCandidates(sections: Section[]): AsyncIterable<Task> {
     for (const section of sections) {
       const manifest = await this.#view.manifest(section.id);
-      const ground = manifest ? huntingGround(manifest) : [];
-      const left = ground.filter(({ page, dueAt }) => !this.#tried.has(page.id) && this.#hasCome(dueAt));
-      for (const { page } of left.slice(0, 1 + (ground.length - left.length) / 2)) yield { section, page };
+      const candidates = manifest ? editCandidates(manifest) : [];
+      const left = candidates.filter(({ page, dueAt }) => !this.#tried.has(page.id) && this.#hasCome(dueAt));
+      for (const { page } of left.slice(0, 1 + (candidates.length - left.length) / 2)) yield { section, page };
     }
   }
 }

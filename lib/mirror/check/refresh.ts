@@ -1,13 +1,15 @@
+// Before a query over many sections, a refresh takes in what has changed there. It is a sync of a few requests.
 import type { Session } from '../../page/model/source.ts';
-import type { Failure } from '../../platform/errors.ts';
-import { askForSync } from '../mirror.ts';
-import { writtenUntil } from '../store/marks.ts';
-import type { Notebook, Section } from '../store/records.ts';
-import type { View } from '../view.ts';
-import { CHECK_TIME_MS, check, withGraph } from './check.ts';
+import { type Failure, ignoring } from '../../platform/errors.ts';
+import type { Runtime } from '../../platform/runtime.ts';
+import { writtenUntil } from '../store/pending-writes.ts';
+import type { Section } from '../store/records.ts';
+import { type AreaId, sectionsIn, uncheckedNotebooks } from './area.ts';
+import { CHECK_TIME_MS, check, withSource } from './check.ts';
+import type { Context } from './context.ts';
 import { Plan, type Task, type Tasks, take } from './plan.ts';
-import { checkGroups, checkTree, withHiddenSections } from './tree.ts';
-import { Worker } from './worker.ts';
+import { TaskRunner } from './task-runner.ts';
+import { checkGroups, checkTree } from './tree.ts';
 
 const REFRESH_REQUESTS = 12;
 const FEW_TASKS = 20;
@@ -16,72 +18,96 @@ const OFFLINE_REQUESTS = 40;
 /** Below this share of the hour, a refresh spends only on changes. */
 const SPARE_SHARE = 0.25;
 
-/** The part of the account that an answer is about. It is worked out again whenever the tree has been read. */
-export interface Scope {
-  key: string;
-  notebooks(): Notebook[];
-  sections(): Section[];
-}
+/** A hint that there is work to go on with. If it is lost, the next scheduled sync finds the work. */
+export const askForSync = ({ queue }: Runtime): Promise<void> =>
+  queue.publish('sync', { continued: true }).catch(ignoring('store-unavailable'));
 
-/** Notebooks in the scope that may hold sections whose stamps we have not seen lately. */
-export const uncheckedNotebooks = (view: View, scope: Scope): Notebook[] =>
-  withHiddenSections(view, scope.notebooks(), view.floor).filter(
-    (notebook) => !notebook.explored || view.mirror.selection.ofNotebook(notebook) !== 'frozen',
-  );
+class Refresh {
+  readonly #context: Context;
+  readonly #session: Session;
+  readonly #areaId: AreaId;
+  readonly #runner: TaskRunner;
+  #hasSpareQuota: boolean | undefined;
 
-/** All of them, if a few refreshes can finish them and make answers complete. More than that is left to sync. */
-async function ifFew(tasks: Tasks, worker: Worker): Promise<Task[]> {
-  const taken = await take(tasks, FEW_TASKS + 1, worker.tried);
-  return taken.length <= FEW_TASKS ? taken : [];
-}
+  constructor(context: Context, session: Session, areaId: AreaId, maxRequests: number) {
+    this.#context = context;
+    this.#session = session;
+    this.#areaId = areaId;
+    this.#runner = new TaskRunner(context, session, { maxRequests, elastic: false });
+  }
 
-async function catchUp(view: View, api: Session, scope: Scope, budget: number): Promise<Failure | undefined> {
-  const worker = new Worker(view, api, { budget, elastic: false });
-  const readGroups = (share: number) =>
-    checkGroups(view, api, uncheckedNotebooks(view, scope).slice(0, worker.room * share));
-  let treeFailure = (await checkTree(view, api, view.floor)) ?? (await readGroups(1 / 3));
-  worker.afterTree(treeFailure);
+  async run(): Promise<Failure | undefined> {
+    const { view, freshSince } = this.#context;
+    const runner = this.#runner;
+    let treeFailure = await checkTree(this.#context, this.#session, freshSince);
+    treeFailure ??= await this.#readGroups(runner.requestsLeft / 3);
+    runner.afterTree(treeFailure);
+    if (view.offline) {
+      await runner.run(() => [this.#plan().unlisted()]);
+      return treeFailure ?? runner.failure;
+    }
 
-  const plan = (sections = scope.sections()) => new Plan(view, sections, worker.tried);
-  let hasSpare: boolean | undefined;
-  const withSpareQuota = async (tasks: Task[]) => {
+    const hasAllChanges = await runner.run(() => this.#plan().changes());
+    if (hasAllChanges) {
+      await this.#withSpareQuota(this.#plan().unlisted());
+      if (!runner.failure) treeFailure ??= await this.#readGroups(runner.requestsLeft);
+      await runner.run(() => [...this.#plan().changes(), ...this.#plan().retries()]);
+      await this.#withSpareQuota(await this.#ifFew(this.#plan().missing()));
+      await this.#withSpareQuota(await this.#worthConfirming());
+    }
+    if (this.#session.requests > 0 && (!hasAllChanges || (await this.#hasBackfill())))
+      await askForSync(this.#context.runtime);
+    return treeFailure ?? runner.failure;
+  }
+
+  #plan(isWanted: (section: Section) => boolean = () => true): Plan {
+    const sections = sectionsIn(this.#context.view, this.#areaId).filter(isWanted);
+    return new Plan(this.#context, sections, this.#runner.tried);
+  }
+
+  #readGroups(maxNotebooks: number): Promise<Failure | undefined> {
+    const notebooks = uncheckedNotebooks(this.#context, this.#areaId).slice(0, maxNotebooks);
+    return checkGroups(this.#context, this.#session, notebooks);
+  }
+
+  /** All of them, if a few refreshes can finish them and make answers complete. More than that is left to sync. */
+  async #ifFew(tasks: Tasks): Promise<Task[]> {
+    const taken = await take(tasks, FEW_TASKS + 1, this.#runner.tried);
+    return taken.length <= FEW_TASKS ? taken : [];
+  }
+
+  async #worthConfirming(): Promise<Task[]> {
+    const { view, openedAt } = this.#context;
+    const unconfirmed = await this.#ifFew(this.#plan((section) => view.policy(section) !== 'frozen').unconfirmed());
+    if (unconfirmed.length <= this.#runner.requestsLeft) return unconfirmed;
+    // Under a stamp that has not settled, pages are only confirmed if one refresh fetches them all.
+    return unconfirmed.filter(({ section }) => (section.change?.settledAt ?? 0) <= openedAt);
+  }
+
+  async #withSpareQuota(tasks: Task[]): Promise<void> {
     if (tasks.length === 0) return;
-    hasSpare ??= await view.mirror.graph
-      .quota()
-      .then(({ leftThisHour, perHour }) => leftThisHour > perHour * SPARE_SHARE);
-    if (hasSpare || view.offline) await worker.run(() => [tasks]);
-  };
-  const finished = view.offline || (await worker.run(() => plan().changes()));
-  if (finished) await withSpareQuota(plan().unlisted());
-  if (finished && !view.offline) {
-    if (!worker.failure) treeFailure ??= await readGroups(1);
-    await worker.run(() => [...plan().changes(), ...plan().retries()]);
-    await withSpareQuota(await ifFew(plan().missing(), worker));
-    const watched = scope.sections().filter((section) => view.policy(section) !== 'frozen');
-    const unconfirmed = await ifFew(plan(watched).unconfirmed(), worker);
-    // Under a young stamp, pages are only confirmed if one refresh fetches them all.
-    const lasts = ({ section }: Task) => (section.change?.settledAt ?? 0) <= view.openedAt;
-    await withSpareQuota(unconfirmed.length <= worker.room ? unconfirmed : unconfirmed.filter(lasts));
+    if (this.#hasSpareQuota === undefined) {
+      const { leftThisHour, perHour } = await this.#context.source.quota();
+      this.#hasSpareQuota = leftThisHour > perHour * SPARE_SHARE;
+    }
+    if (this.#hasSpareQuota) await this.#runner.run(() => [tasks]);
   }
-  if (api.requests > 0 && !view.offline) {
-    const backlog = plan().unlisted().length + (await take(plan().missing(), 1, worker.tried)).length;
-    if (!finished || backlog > 0) await askForSync(view.mirror);
+
+  async #hasBackfill(): Promise<boolean> {
+    if (this.#plan().unlisted().length > 0) return true;
+    return (await take(this.#plan().missing(), 1, this.#runner.tried)).length > 0;
   }
-  return treeFailure ?? worker.failure;
 }
 
-/** Brings the scope up to date within a few requests and seconds, and hands the rest to sync. */
-export function refresh(view: View, scope: Scope): Promise<Failure | undefined> {
-  const maxRequests = Math.max(1, (view.offline ? OFFLINE_REQUESTS : REFRESH_REQUESTS) - view.requests);
-  return check(view, {
-    key: `refresh ${scope.key}`,
-    isSettled: (startedAt) =>
-      startedAt >=
-      Math.max(
-        view.floor,
-        writtenUntil(view.head, (mark) => mark.finishedAt !== undefined),
-      ),
-    run: () =>
-      withGraph(view, (api) => catchUp(view, api, scope, maxRequests), { withinMs: CHECK_TIME_MS, maxRequests }),
+/** Brings the area up to date within a few requests and seconds, and hands the rest to sync. */
+export function refresh(context: Context, areaId: AreaId): Promise<Failure | undefined> {
+  const { view, budget, freshSince } = context;
+  const maxRequests = Math.max(1, (view.offline ? OFFLINE_REQUESTS : REFRESH_REQUESTS) - budget.spent);
+  const lastWriteAt = () => writtenUntil(view.head, (write) => write.finishedAt !== undefined);
+  const work = (session: Session) => new Refresh(context, session, areaId, maxRequests).run();
+  return check(context, {
+    key: `refresh ${areaId ?? ''}`,
+    isAnswered: (startedAt) => startedAt >= Math.max(freshSince, lastWriteAt()),
+    run: () => withSource(context, work, { withinMs: CHECK_TIME_MS, maxRequests }),
   });
 }

@@ -21,7 +21,7 @@ const HUNT_DEPTH = 200;
 const SHALLOW_DEPTH = 10;
 
 /** The pages where an unexplained edit is looked for, likeliest first. Only the likeliest get a second look. */
-export function huntingGround({ hunt, pages }: Manifest): { page: PageRecord; dueAt: number }[] {
+export function editCandidates({ hunt, pages }: Manifest): { page: PageRecord; dueAt: number }[] {
   if (!hunt) return [];
   const once = { ...hunt, settledAt: hunt.noticedAt };
   return [...pages.values()]

@@ -4,15 +4,23 @@ import {
   type Catalog,
   emptyManifest,
   type Head,
+  type LocatedPage,
   type Manifest,
   type Notebook,
+  type PageRecord,
   type Section,
   type Snapshot,
 } from './records.ts';
-import { summarise } from './summary.ts';
+import { summarize } from './summary.ts';
 
 /** A change to the mirror. It is applied again if another writer commits first, so it does no I/O of its own. */
-export type Edit = (draft: Draft) => void | Promise<void>;
+export type Update = (draft: Draft) => void | Promise<void>;
+
+export function allOf(updates: Update[]): Update {
+  return async (draft) => {
+    for (const update of updates) await update(draft);
+  };
+}
 
 export interface Revision {
   snapshot: Snapshot;
@@ -20,7 +28,7 @@ export interface Revision {
   manifests: Map<string, Manifest>;
 }
 
-/** A private, changeable copy of a snapshot. Only what an edit touches is copied. */
+/** A private, changeable copy of a snapshot. Only what an update touches is copied. */
 export class Draft {
   readonly head: Head;
   catalog: Catalog;
@@ -53,7 +61,7 @@ export class Draft {
   }
 
   /** Voids the section's listing as of `at`. */
-  markDirty(sectionId: string, at: number): void {
+  voidListing(sectionId: string, at: number): void {
     const section = this.catalog.sections.get(sectionId);
     if (section) this.setSection({ ...section, dirtyAt: Math.max(at, section.dirtyAt ?? 0) });
   }
@@ -69,6 +77,13 @@ export class Draft {
     return opened;
   }
 
+  /** Replaces a page's record, if the page is still there. */
+  async updatePage({ section, page: { id } }: LocatedPage, change: (page: PageRecord) => PageRecord): Promise<void> {
+    const pages = (await this.manifest(section.id))?.pages;
+    const page = pages?.get(id);
+    if (page) pages?.set(id, change(page));
+  }
+
   async finish(savedAt: number): Promise<Revision> {
     const manifests = new Map<string, Manifest>();
     for (const [sectionId, opened] of this.#opened) {
@@ -77,7 +92,7 @@ export class Draft {
       const name = `${MIRROR_PREFIX}sections/${randomUUID()}`;
       const manifest = await opened;
       manifests.set(name, manifest);
-      this.setSection({ ...section, summary: summarise(name, manifest) });
+      this.setSection({ ...section, summary: summarize(name, manifest) });
     }
     if (this.catalog !== this.#base.catalog) this.head.catalog = `${MIRROR_PREFIX}catalogs/${randomUUID()}`;
     return {

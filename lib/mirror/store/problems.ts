@@ -1,8 +1,7 @@
 import { DAY, MINUTE } from '../../platform/clock.ts';
 import type { Failure } from '../../platform/errors.ts';
-import type { Located } from '../view.ts';
-import type { Edit } from './draft.ts';
-import type { Problem } from './records.ts';
+import type { Update } from './draft.ts';
+import type { LocatedPage, Problem } from './records.ts';
 
 export interface Fault {
   failure: Failure;
@@ -21,7 +20,7 @@ function nextProblem(earlier: Problem | undefined, { failure: { kind, message },
 }
 
 export const sectionProblem =
-  (sectionId: string, fault: Fault): Edit =>
+  (sectionId: string, fault: Fault): Update =>
   async (draft) => {
     const manifest = await draft.manifest(sectionId);
     if (manifest && (manifest.listedAt ?? 0) < fault.at) manifest.problem = nextProblem(manifest.problem, fault);
@@ -29,12 +28,12 @@ export const sectionProblem =
 
 /** A page that OneNote says it does not have loses its copy at once. The next listing decides whether it is gone. */
 export const pageProblem =
-  ({ section, page: { id } }: Located, fault: Fault): Edit =>
+  ({ section, page: { id } }: LocatedPage, fault: Fault): Update =>
   async (draft) => {
     const manifest = await draft.manifest(section.id);
     const page = manifest?.pages.get(id);
     if (!page || (page.copy?.fetchedAt ?? 0) > fault.at) return;
     const gone = fault.failure.kind === 'not-found';
     manifest?.pages.set(id, { ...page, problem: nextProblem(page.problem, fault), copy: gone ? undefined : page.copy });
-    if (gone) draft.markDirty(section.id, fault.at);
+    if (gone) draft.voidListing(section.id, fault.at);
   };

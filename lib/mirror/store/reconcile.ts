@@ -3,7 +3,7 @@ import type { PageInfo } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
-import { titleAfterWrites, unsettledWrites } from './marks.ts';
+import { titleAfterWrites, unsettledWrites } from './pending-writes.ts';
 import type { Copy, Head, PageRecord } from './records.ts';
 
 /** How long after a write has been answered OneNote may date it. */

@@ -106,7 +106,7 @@ const section = z.object({
 
 export const catalogSchema = z.object({ notebooks: byId(notebook), groups: byId(group), sections: byId(section) });
 
-const writeMark = z.object({
+const pendingWrite = z.object({
   id,
   startedAt: time,
   finishedAt: time.optional(),
@@ -132,7 +132,7 @@ export const headSchema = z.object({
   extendedAt: time.optional(),
   /** Whether Graph lets the tree request name second-level groups. */
   namesNested: z.boolean().optional(),
-  writes: z.array(writeMark),
+  writes: z.array(pendingWrite),
 });
 
 export type Change = z.infer<typeof change>;
@@ -146,8 +146,13 @@ export type Notebook = z.infer<typeof notebook>;
 export type Group = z.infer<typeof group>;
 export type Section = z.infer<typeof section>;
 export type Catalog = z.infer<typeof catalogSchema>;
-export type WriteMark = z.infer<typeof writeMark>;
+export type PendingWrite = z.infer<typeof pendingWrite>;
 export type Head = z.infer<typeof headSchema>;
+
+export interface LocatedPage {
+  section: Section;
+  page: PageRecord;
+}
 
 export interface Snapshot {
   head: Head;

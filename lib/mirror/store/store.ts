@@ -4,7 +4,7 @@ import { FORMAT, parseStored, untilUncontended } from '../../platform/documents.
 import { ignoring } from '../../platform/errors.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 import { getRecord, getText, putRecord } from './blobs.ts';
-import { Draft, type Edit } from './draft.ts';
+import { Draft, type Update } from './draft.ts';
 import {
   catalogSchema,
   emptyCatalog,
@@ -26,6 +26,8 @@ const blobNames = ({ head, catalog }: Snapshot): string[] =>
 
 /** Loads and commits snapshots. A commit uploads new blobs and then swaps the head, so it lands whole or not at all. */
 export class Store {
+  /** Invalidations kept in memory because committing them failed. Until that works, no view answers from the store. */
+  unsavedUpdates: Update[] = [];
   readonly #runtime: Runtime;
   readonly #oneAtATime = pLimit(1);
   readonly #manifests = new LRUCache<string, Manifest>({
@@ -81,26 +83,26 @@ export class Store {
     return text;
   }
 
-  /** The snapshot with the edit applied in memory only, for answering while the store is down. */
-  async preview(base: Snapshot, edit: Edit): Promise<Snapshot> {
-    return (await this.#revise(base, edit, (section) => this.manifest(section).catch(ignoring('store-unavailable'))))
+  /** The snapshot with the update applied in memory only, for answering while the store is down. */
+  async preview(base: Snapshot, update: Update): Promise<Snapshot> {
+    return (await this.#revise(base, update, (section) => this.manifest(section).catch(ignoring('store-unavailable'))))
       .snapshot;
   }
 
-  commit(edit: Edit): Promise<Snapshot> {
+  commit(update: Update): Promise<Snapshot> {
     return this.#oneAtATime(() => {
       let base = this.#latest;
       return untilUncontended(async () => {
-        const committed = await this.#tryCommit(base ?? (await this.load()), edit);
+        const committed = await this.#tryCommit(base ?? (await this.load()), update);
         base = undefined;
         return committed && { value: committed };
       });
     });
   }
 
-  async #tryCommit(base: Snapshot, edit: Edit): Promise<Snapshot | undefined> {
+  async #tryCommit(base: Snapshot, update: Update): Promise<Snapshot | undefined> {
     const { documents, blobs, settings } = this.#runtime;
-    const { snapshot, manifests } = await this.#revise(base, edit, (section) => this.manifest(section));
+    const { snapshot, manifests } = await this.#revise(base, update, (section) => this.manifest(section));
     const { head, catalog } = snapshot;
     const changed = catalog !== base.catalog;
     const uploads: [string, object][] = [...manifests];
@@ -117,9 +119,9 @@ export class Store {
     return committed;
   }
 
-  async #revise(base: Snapshot, edit: Edit, load: (section: Section) => Promise<Manifest | undefined>) {
+  async #revise(base: Snapshot, update: Update, load: (section: Section) => Promise<Manifest | undefined>) {
     const draft = new Draft(base, load);
-    await edit(draft);
+    await update(draft);
     const revision = await draft.finish(this.moment());
     for (const [name, manifest] of revision.manifests) this.#manifests.set(name, manifest);
     return revision;

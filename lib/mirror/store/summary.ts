@@ -1,15 +1,24 @@
 import { crc32 } from 'node:zlib';
-import { huntingGround, nextReadAt, stampTime } from './change.ts';
-import type { Manifest, Summary } from './records.ts';
+import { editCandidates, nextReadAt, stampTime } from './change.ts';
+import type { Manifest, PageRecord, Section, Summary } from './records.ts';
 
 export const locatorOf = (pageId: string): string => crc32(pageId).toString(36);
+
+export const PAGES_PER_LISTING = 100;
+
+/** The requests that listing the whole section takes. */
+export const listingCost = ({ summary }: Section): number => 1 + Math.floor((summary?.pages ?? 0) / PAGES_PER_LISTING);
+
+/** The section's pages, without any that OneNote has since said are gone. */
+export const visiblePages = (manifest: Manifest | undefined): PageRecord[] =>
+  [...(manifest?.pages.values() ?? [])].filter((page) => page.problem?.kind !== 'not-found');
 
 const earliest = (times: number[]): number | undefined => {
   const time = times.reduce((a, b) => Math.min(a, b), Infinity);
   return time === Infinity ? undefined : time;
 };
 
-export function summarise(name: string, manifest: Manifest): Summary {
+export function summarize(name: string, manifest: Manifest): Summary {
   const pages = [...manifest.pages.values()];
   const healthy = pages.filter((page) => !page.problem);
   const missing = healthy.filter((page) => !page.copy);
@@ -24,7 +33,7 @@ export function summarise(name: string, manifest: Manifest): Summary {
     oldestCopyAt: earliest(pages.map((page) => page.copy?.fetchedAt ?? Infinity)),
     changeAt: earliest([
       ...healthy.map((page) => nextReadAt(page.copy?.fetchedAt ?? 0, page.change)),
-      ...huntingGround(manifest).map(({ dueAt }) => dueAt),
+      ...editCandidates(manifest).map(({ dueAt }) => dueAt),
     ]),
     retryAt: earliest(pages.map((page) => page.problem?.retryAt ?? Infinity)),
     locator: pages.map((page) => locatorOf(page.id)).join(''),

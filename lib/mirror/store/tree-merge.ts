@@ -5,13 +5,13 @@ import type { Draft } from './draft.ts';
 import { type Catalog, emptyCatalog, type Group, type Notebook, type Section } from './records.ts';
 
 /** When a reply about the structure arrived, and how far Graph's clock was ahead of ours. */
-export interface Sighting {
+export interface Observation {
   seenAt: number;
   skewMs: number;
 }
 
-/** A stamp that moved, is missing or is still young voids everything read before this sighting. */
-function sight(known: Section | undefined, stamp: string | undefined, { seenAt, skewMs }: Sighting) {
+/** A stamp that moved, is missing or is still young voids everything read before this observation. */
+function observeStamp(known: Section | undefined, stamp: string | undefined, { seenAt, skewMs }: Observation) {
   if (known?.change && stamp !== undefined && stamp === known.stamp) {
     const { editedAt, change } = known;
     return { editedAt, change: seenAt < change.settledAt ? { ...change, noticedAt: seenAt } : change };
@@ -24,13 +24,13 @@ function sight(known: Section | undefined, stamp: string | undefined, { seenAt, 
 class Merge {
   readonly next = emptyCatalog();
   readonly #known: Catalog;
-  readonly #sighting: Sighting;
+  readonly #observation: Observation;
   readonly #groupsIn: Map<string, Group[]>;
   readonly #sectionsIn: Map<string | undefined, Section[]>;
 
-  constructor(known: Catalog, sighting: Sighting) {
+  constructor(known: Catalog, observation: Observation) {
     this.#known = known;
-    this.#sighting = sighting;
+    this.#observation = observation;
     this.#groupsIn = Map.groupBy(known.groups.values(), (group) => group.parentId);
     this.#sectionsIn = Map.groupBy(known.sections.values(), (section) => section.parentId);
   }
@@ -65,12 +65,12 @@ class Merge {
       notebookId,
       parentId,
       ...(stamp && { stamp }),
-      ...sight(known, stamp, this.#sighting),
+      ...observeStamp(known, stamp, this.#observation),
     };
   }
 }
 
-function adopt(draft: Draft, next: Catalog): void {
+function replaceCatalog(draft: Draft, next: Catalog): void {
   if (!isDeepStrictEqual(draft.catalog, next)) draft.catalog = next;
 }
 
@@ -108,10 +108,10 @@ export function mergeTree(
   location: string,
   locations: string[],
   nodes: NotebookNode[],
-  sighting: Sighting,
+  observation: Observation,
 ): void {
   const { catalog } = draft;
-  const merge = new Merge(catalog, sighting);
+  const merge = new Merge(catalog, observation);
   const sectionsByNotebook = Map.groupBy(catalog.sections.values(), (section) => section.notebookId);
   for (const notebook of catalog.notebooks.values()) {
     if (notebook.location !== location && locations.includes(notebook.location)) merge.add(notebook, {});
@@ -137,12 +137,12 @@ export function mergeTree(
       continue;
     merge.next.sections.set(section.id, { ...section, parentId: undefined });
   }
-  adopt(draft, merge.next);
+  replaceCatalog(draft, merge.next);
 }
 
 /** Applies a complete reading of one notebook's groups. */
-export function mergeGroups(draft: Draft, notebookId: string, groups: GroupNode[], sighting: Sighting): void {
-  const merge = new Merge(draft.catalog, sighting);
+export function mergeGroups(draft: Draft, notebookId: string, groups: GroupNode[], observation: Observation): void {
+  const merge = new Merge(draft.catalog, observation);
   for (const notebook of draft.catalog.notebooks.values()) {
     const { refusal: _, ...rest } = notebook;
     if (notebook.id === notebookId) merge.add({ ...rest, explored: true }, { groups });
@@ -152,5 +152,5 @@ export function mergeGroups(draft: Draft, notebookId: string, groups: GroupNode[
     const unplaced = !section.parentId && section.notebookId !== notebookId && !merge.next.sections.has(section.id);
     if (unplaced) merge.next.sections.set(section.id, section);
   }
-  adopt(draft, merge.next);
+  replaceCatalog(draft, merge.next);
 }

@@ -1,114 +1,111 @@
-import { z } from 'zod';
+// What sync and the sweep share: a lease, a share of the quota, the index afterwards, and a report.
 import type { Session } from '../../page/model/source.ts';
 import { MINUTE, SECOND, timestamp } from '../../platform/clock.ts';
-import { FORMAT, readDocument } from '../../platform/documents.ts';
-import { ignoring } from '../../platform/errors.ts';
-import { type Job, takeLease } from '../../platform/lease.ts';
-import { documentPath } from '../../platform/paths.ts';
-import type { Runtime } from '../../platform/runtime.ts';
+import { type Failure, ignoring, isFailure } from '../../platform/errors.ts';
+import { type Lease, takeLease } from '../../platform/lease.ts';
+import { type Context, type MirrorParts, openBackgroundContext } from '../check/context.ts';
 import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
-import { Worker } from '../check/worker.ts';
-import { indexSource } from '../index-source.ts';
-import type { Mirror } from '../mirror.ts';
-import { View } from '../view.ts';
+import { indexSource } from '../check/indexing.ts';
+import { TaskRunner } from '../check/task-runner.ts';
+import { saveReport } from './reports.ts';
 
 /** An event function has nine minutes. The rest is for the index and the clean-up. */
 const GRAPH_TIME_MS = 6 * MINUTE;
 const INDEX_TIME_MS = 2 * MINUTE;
 const LARGE_SKEW_MS = 30 * SECOND;
 
-export interface RunOptions {
+export interface JobOptions {
   /** From a terminal: no budget and no deadline, only the quota. */
   untilDone?: boolean;
   onProgress?(progress: { requests: number; remaining: number }): void;
 }
 
-export interface Run {
-  view: View;
-  api: Session;
-  worker: Worker;
-}
-
 interface Outcome {
   /** Nothing that this job could do now is left. */
   finished: boolean;
-  treeFailure: { kind: string; message: string } | undefined;
+  treeFailure: Failure | undefined;
 }
 
-export type Report = NonNullable<Awaited<ReturnType<typeof runJob>>>;
+type Work = (context: Context, session: Session, runner: TaskRunner) => Promise<Outcome>;
 
-/** Runs a job's Graph work under its lease and the ledger, and reports. Undefined when it is already running. */
-export async function runJob(mirror: Mirror, job: Job, options: RunOptions, work: (run: Run) => Promise<Outcome>) {
-  const { runtime, graph } = mirror;
-  const lease = await takeLease(runtime, job);
+export type Report = Awaited<ReturnType<typeof report>>;
+
+/** Runs a job's work under its lease and the ledger, and reports. Undefined when it is already running. */
+export async function runJob(
+  mirror: MirrorParts,
+  name: 'sync' | 'sweep',
+  options: JobOptions,
+  work: Work,
+): Promise<Report | undefined> {
+  const lease = await takeLease(mirror.runtime, name);
   if (!lease) return undefined;
   try {
-    const view = await View.open(mirror, 'background');
-    const sectionsBefore = [...view.catalog.sections.values()];
-    const budget = options.untilDone ? Infinity : runtime.settings.MIRROR_SYNC_REQUEST_BUDGET;
-    const deadline = options.untilDone ? Infinity : runtime.clock.now() + GRAPH_TIME_MS;
-    const allowance = { priority: 'background', deadline, expectedRequests: budget } as const;
-    const { worker, requests, finished, treeFailure } = await graph.session(allowance, async (api) => {
-      const proceed = () => {
-        options.onProgress?.({ requests: api.requests, remaining: backlogOf(view).requests });
-        return lease.keep();
-      };
-      const worker = new Worker(view, api, { budget, elastic: true, proceed });
-      return { ...(await work({ view, api, worker })), worker, requests: api.requests };
-    });
-    await updateIndex(view, options);
-
-    const { tally, failure } = worker;
+    const context = await openBackgroundContext(mirror);
+    const sectionsBefore = [...context.view.catalog.sections.values()];
+    const done = await spendQuota(context, lease, options, work);
+    await updateIndex(context, options);
     for (const { id, summary } of sectionsBefore)
-      if (!view.catalog.sections.has(id)) tally.pagesDeleted += summary?.pages ?? 0;
-    const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped > 0;
-    const trouble = [failure, treeFailure].find(
-      (cause) => cause && cause.kind !== 'throttled' && cause.kind !== 'out-of-budget',
-    );
-    const skewMs = graph.clockSkewMs();
-    const report = {
-      requests,
-      ...tally,
-      finished: finished && !treeFailure,
-      stoppedBy: failure?.kind === 'out-of-budget' ? 'deadline' : (failure?.kind ?? (finished ? undefined : 'budget')),
-      resumesAt: failure?.retryAt ? timestamp(failure.retryAt) : undefined,
-      treeFailure: treeFailure?.kind,
-      stalled: trouble !== undefined && !advanced,
-      remaining: backlogOf(view),
-      sectionsToRecheck: sectionsToRecheck(view),
-      clockSkewSeconds: Math.abs(skewMs) >= LARGE_SKEW_MS ? Math.round(skewMs / SECOND) : undefined,
-    };
-    const unmatchedNotebooks = treeFailure ? [] : mirror.selection.unmatched(view.catalog);
-    // The log gets their number, since they are names.
-    runtime.log(
-      `${job}-report`,
-      { ...report, unmatchedNotebooks: unmatchedNotebooks.length },
-      trouble ? 'WARNING' : 'INFO',
-    );
-    await runtime.documents.put(statusPath(runtime, job), {
-      format: FORMAT,
-      at: runtime.clock.now(),
-      ok: !trouble,
-      ...report,
-    });
-    return {
-      ...report,
-      unmatchedNotebooks,
-      problem: trouble?.message,
-      canContinue: !finished && advanced && (!failure || failure.kind === 'out-of-budget'),
-    };
+      if (!context.view.catalog.sections.has(id)) done.runner.tally.pagesDeleted += summary?.pages ?? 0;
+    return await report(context, name, done);
   } finally {
     await lease.release().catch(ignoring('store-unavailable'));
   }
 }
 
-async function updateIndex(view: View, { untilDone }: RunOptions): Promise<void> {
-  const { index, runtime } = view.mirror;
-  await index.catchUp(indexSource(view), { deadline: untilDone ? Infinity : runtime.clock.now() + INDEX_TIME_MS });
+function spendQuota(context: Context, lease: Lease, { untilDone, onProgress }: JobOptions, work: Work) {
+  const { settings, clock } = context.runtime;
+  const maxRequests = untilDone ? Infinity : settings.MIRROR_SYNC_REQUEST_BUDGET;
+  const deadline = untilDone ? Infinity : clock.now() + GRAPH_TIME_MS;
+  return context.source.session(
+    { priority: 'background', deadline, expectedRequests: maxRequests },
+    async (session) => {
+      const proceed = () => {
+        onProgress?.({ requests: session.requests, remaining: backlogOf(context).requests });
+        return lease.keep();
+      };
+      const runner = new TaskRunner(context, session, { maxRequests, elastic: true, proceed });
+      const outcome = await work(context, session, runner);
+      return { ...outcome, runner, requests: session.requests };
+    },
+  );
+}
+
+async function updateIndex(context: Context, { untilDone }: JobOptions): Promise<void> {
+  const { index, runtime } = context;
+  const deadline = untilDone ? Infinity : runtime.clock.now() + INDEX_TIME_MS;
+  await index.catchUp(indexSource(context), { deadline });
   await index.publishSnapshot();
 }
 
-const statusPath = ({ settings }: Runtime, job: Job | 'keepalive') => documentPath(settings, 'status', job);
+function stopCause(failure: Failure | undefined, finished: boolean): string | undefined {
+  if (failure) return failure.kind === 'out-of-budget' ? 'deadline' : failure.kind;
+  return finished ? undefined : 'budget';
+}
 
-export const lastRun = (runtime: Runtime, job: Job | 'keepalive') =>
-  readDocument(runtime.documents, statusPath(runtime, job), z.object({ at: z.number(), ok: z.boolean() }));
+async function report(context: Context, name: 'sync' | 'sweep', done: Awaited<ReturnType<typeof spendQuota>>) {
+  const { runtime, source, selection, view } = context;
+  const { finished, treeFailure, requests } = done;
+  const { tally, failure } = done.runner;
+  const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped > 0;
+  const trouble = [failure, treeFailure].find((cause) => cause && !isFailure(cause, 'throttled', 'out-of-budget'));
+  const skewMs = source.clockSkewMs();
+  const figures = {
+    requests,
+    ...tally,
+    finished: finished && !treeFailure,
+    stoppedBy: stopCause(failure, finished),
+    resumesAt: failure?.retryAt ? timestamp(failure.retryAt) : undefined,
+    treeFailure: treeFailure?.kind,
+    stalled: trouble !== undefined && !advanced,
+    remaining: backlogOf(context),
+    sectionsToRecheck: sectionsToRecheck(view),
+    clockSkewSeconds: Math.abs(skewMs) >= LARGE_SKEW_MS ? Math.round(skewMs / SECOND) : undefined,
+  };
+  const unmatchedNotebooks = treeFailure ? [] : selection.unmatched(view.catalog);
+  // The log gets their number, since they are names.
+  const logged = { ...figures, unmatchedNotebooks: unmatchedNotebooks.length };
+  runtime.log(`${name}-report`, logged, trouble ? 'WARNING' : 'INFO');
+  await saveReport(runtime, name, !trouble, figures);
+  const canContinue = !finished && advanced && (!failure || failure.kind === 'out-of-budget');
+  return { ...figures, unmatchedNotebooks, problem: trouble?.message, canContinue };
+}

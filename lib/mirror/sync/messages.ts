@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { isFailure } from '../../platform/errors.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { Topic } from '../../platform/ports.ts';
-import { askForSync, type Mirror } from '../mirror.ts';
-import { renderAhead } from '../tiles.ts';
+import type { MirrorParts } from '../check/context.ts';
+import { askForSync } from '../check/refresh.ts';
+import { renderAhead } from './render-ahead.ts';
 import { sweep } from './sweep.ts';
 import { sync } from './sync.ts';
 
@@ -12,8 +13,8 @@ import { sync } from './sync.ts';
  * scheduled run finds it there.
  */
 const handler =
-  <T>(topic: Topic, schema: z.ZodType<T>, handle: (mirror: Mirror, message: T) => Promise<void>) =>
-  async (mirror: Mirror, message: unknown): Promise<void> => {
+  <T>(topic: Topic, schema: z.ZodType<T>, handle: (mirror: MirrorParts, message: T) => Promise<void>) =>
+  async (mirror: MirrorParts, message: unknown): Promise<void> => {
     const { log } = mirror.runtime;
     const parsed = schema.safeParse(message);
     if (!parsed.success) return log('message-dropped', { topic, reason: 'malformed' }, 'WARNING');
@@ -24,7 +25,7 @@ const handler =
   };
 
 export const handleSync = handler('sync', z.object({ continued: z.boolean().optional() }), async (mirror, message) => {
-  if ((await sync(mirror, message))?.canContinue) await askForSync(mirror);
+  if ((await sync(mirror, message))?.canContinue) await askForSync(mirror.runtime);
 });
 
 const sweepMessage = z.object({ includeFrozen: z.boolean().optional(), since: z.number().optional() });
@@ -32,7 +33,7 @@ const sweepMessage = z.object({ includeFrozen: z.boolean().optional(), since: z.
 export const handleSweep = handler('sweep', sweepMessage, async (mirror, message) => {
   const report = await sweep(mirror, message);
   if (report?.canContinue) await mirror.runtime.queue.publish('sweep', { ...message, since: report.since });
-  else if (report?.remaining.requests) await askForSync(mirror);
+  else if (report?.remaining.requests) await askForSync(mirror.runtime);
 });
 
 export const handleRenderInk = handler('render-ink', z.object({ pageId: z.string().min(1) }), (mirror, { pageId }) =>

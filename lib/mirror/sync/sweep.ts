@@ -1,65 +1,74 @@
 import { DAY } from '../../platform/clock.ts';
+import type { Context, MirrorParts } from '../check/context.ts';
 import { mirroredSections } from '../check/coverage.ts';
-import { lastTriedAt, listings, longestUnchecked, Plan } from '../check/plan.ts';
+import { lastTriedAt, listings, longestUnchecked, Plan, type Task } from '../check/plan.ts';
 import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
-import type { Mirror } from '../mirror.ts';
 import { stampTime } from '../store/change.ts';
-import type { Notebook } from '../store/records.ts';
-import { collectGarbage } from './collect.ts';
-import { type Report, type RunOptions, runJob } from './job.ts';
+import type { Section } from '../store/records.ts';
+import { collectGarbage } from './garbage.ts';
+import { type JobOptions, type Report, runJob } from './job.ts';
 
 /** Six rather than seven, so that one lost night still leaves everything checked within the week. */
 const NIGHTS = 6;
 const RECENT_MS = 3 * DAY;
 
-export interface SweepOptions extends RunOptions {
+export interface SweepOptions extends JobOptions {
   includeFrozen?: boolean;
-  /** When tonight's sweep began, if this run continues it. */
+  /** When tonight's sweep began, if this job continues it. */
   since?: number;
 }
 
+function sweptSections({ view }: Context, { includeFrozen }: SweepOptions): Section[] {
+  return mirroredSections(view).filter((section) => includeFrozen || view.policy(section) !== 'frozen');
+}
+
+const notListedSince = (sections: Section[], since: number): Section[] =>
+  longestUnchecked(sections.filter((section) => lastTriedAt(section) < since));
+
+/** Every section that changed lately, and then one night's share of the quiet ones. */
+function tonightsListings(sections: Section[], since: number, everything: boolean): Task[][] {
+  const isRecent = ({ stamp }: Section) => stampTime(stamp) > since - RECENT_MS;
+  const quiet = sections.filter((section) => !isRecent(section));
+  const quietLeft = notListedSince(quiet, since);
+  const quietDone = quiet.length - quietLeft.length;
+  const share = everything ? quietLeft.length : Math.max(0, Math.ceil(quiet.length / NIGHTS) - quietDone);
+  return [listings(notListedSince(sections.filter(isRecent), since)), listings(quietLeft.slice(0, share))];
+}
+
 /** Looks for what no stamp announces: renames, hidden edits and nested groups. Then collects unused blobs. */
-export function sweep(mirror: Mirror, options: SweepOptions = {}): Promise<(Report & { since: number }) | undefined> {
+export async function sweep(
+  mirror: MirrorParts,
+  options: SweepOptions = {},
+): Promise<(Report & { since: number }) | undefined> {
   const since = options.since ?? mirror.store.moment();
-  const everything = options.untilDone || options.includeFrozen;
-  const isSwept = (notebook: Notebook | undefined) =>
-    options.includeFrozen || mirror.selection.ofNotebook(notebook) !== 'frozen';
+  const isFirstJob = options.since === undefined;
+  const everything = Boolean(options.untilDone || options.includeFrozen);
 
-  const running = runJob(mirror, 'sweep', options, async ({ view, api, worker }) => {
-    let treeFailure = await checkTree(view, api, since, { probe: true });
-    const notebooks = [...view.catalog.notebooks.values()].filter(isSwept);
-    if (options.since === undefined) {
-      const hiding = withHiddenSections(view, notebooks, since, { thorough: true });
-      treeFailure ??= await checkGroups(
-        view,
-        api,
-        hiding.slice(0, everything ? undefined : Math.max(hiding.length / NIGHTS + 1, worker.room / 10)),
+  const report = await runJob(mirror, 'sweep', options, async (context, session, runner) => {
+    const { view, selection } = context;
+    let treeFailure = await checkTree(context, session, since, { probe: true });
+    if (isFirstJob) {
+      const notebooks = [...view.catalog.notebooks.values()].filter(
+        (notebook) => options.includeFrozen || selection.ofNotebook(notebook) !== 'frozen',
       );
+      const hiding = withHiddenSections(view, notebooks, since, { thorough: true });
+      const share = everything ? hiding.length : Math.max(hiding.length / NIGHTS + 1, runner.requestsLeft / 10);
+      treeFailure ??= await checkGroups(context, session, hiding.slice(0, share));
     }
-    worker.afterTree(treeFailure);
+    runner.afterTree(treeFailure);
 
-    const swept = () =>
-      mirroredSections(view).filter((section) => isSwept(view.catalog.notebooks.get(section.notebookId ?? '')));
-    const unchecked = () => longestUnchecked(swept().filter((section) => lastTriedAt(section) < since));
-    const isRecent = ({ stamp }: { stamp?: string }) => stampTime(stamp) > since - RECENT_MS;
-    const finished = await worker.run(() => {
-      const plan = new Plan(view, swept(), worker.tried);
-      const quiet = swept().filter((section) => !isRecent(section));
-      const left = unchecked().filter((section) => !isRecent(section));
-      const share = everything ? left.length : Math.ceil(quiet.length / NIGHTS) - (quiet.length - left.length);
-      return [
-        listings(unchecked().filter(isRecent)),
-        listings(left.slice(0, Math.max(0, share))),
-        ...plan.changes(),
-        plan.unconfirmed(),
-      ];
-    });
+    const sections = () => sweptSections(context, options);
+    const plan = () => new Plan(context, sections(), runner.tried);
+    const finished = await runner.run(() => [
+      ...tonightsListings(sections(), since, everything),
+      ...plan().changes(),
+      plan().unconfirmed(),
+    ]);
     // Budget that tonight's share left over checks sections ahead of their turn.
-    if (finished && options.since === undefined) {
-      await worker.run(() => [...new Plan(view, swept(), worker.tried).changes(), listings(unchecked())]);
-    }
-    if (options.since === undefined || finished) await collectGarbage(view);
+    if (finished && isFirstJob)
+      await runner.run(() => [...plan().changes(), listings(notListedSince(sections(), since))]);
+    if (isFirstJob || finished) await collectGarbage(context);
     return { finished, treeFailure };
   });
-  return running.then((report) => report && { ...report, since });
+  return report && { ...report, since };
 }

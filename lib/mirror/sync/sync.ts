@@ -1,53 +1,68 @@
 import { HOUR, MINUTE } from '../../platform/clock.ts';
+import type { Context, MirrorParts } from '../check/context.ts';
 import { mirroredSections } from '../check/coverage.ts';
-import { Plan } from '../check/plan.ts';
+import { Plan, type Tasks } from '../check/plan.ts';
 import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
-import { listingCost } from '../check/worker.ts';
-import type { Mirror } from '../mirror.ts';
-import { clearSpentMarks, hasSpentMarks } from '../store/marks.ts';
-import type { Section } from '../store/records.ts';
-import { type Report, type RunOptions, runJob } from './job.ts';
+import { dropExpiredWrites, hasExpiredWrites } from '../store/pending-writes.ts';
+import type { Notebook, Section } from '../store/records.ts';
+import { listingCost } from '../store/summary.ts';
+import { type JobOptions, type Report, runJob } from './job.ts';
 
-/** A run that continues another's work reads the tree again only if it is older than this. */
+export type { JobOptions, Report };
+
+/** A sync that continues another's work reads the tree again only if it is older than this. */
 const TREE_REUSE_MS = 10 * MINUTE;
 
 /** A small section that has stopped changing for this long has its other pages rechecked, ahead of the sweep. */
 const REST_MS = HOUR;
 
+/** A frozen notebook's groups are read only until all of them are known. */
+function watchedNotebooks({ view, selection }: Context): Notebook[] {
+  return [...view.catalog.notebooks.values()].filter((notebook) => {
+    const policy = selection.ofNotebook(notebook);
+    return policy === 'mirrored' || (policy === 'frozen' && !notebook.explored);
+  });
+}
+
+/** What there is to do, most useful first. */
+function workOf(context: Context, tried: ReadonlySet<string>): Tasks[] {
+  const { view, openedAt } = context;
+  const hasRested = (section: Section) =>
+    view.policy(section) === 'mirrored' &&
+    listingCost(section) === 1 &&
+    (section.change?.noticedAt ?? openedAt) < openedAt - REST_MS;
+  const sections = mirroredSections(view);
+  const plan = new Plan(context, sections, tried);
+  const rested = new Plan(context, sections.filter(hasRested), tried);
+  return [
+    ...plan.changes(),
+    ...plan.recentBackfill(),
+    ...plan.retries(),
+    plan.unlisted(),
+    plan.missing(),
+    rested.unconfirmed(),
+  ];
+}
+
 /** Reads the tree, takes in what changed, then backfills. */
-export function sync(mirror: Mirror, options: RunOptions & { continued?: boolean } = {}): Promise<Report | undefined> {
-  return runJob(mirror, 'sync', options, async ({ view, api, worker }) => {
+export function sync(
+  mirror: MirrorParts,
+  options: JobOptions & { continued?: boolean } = {},
+): Promise<Report | undefined> {
+  return runJob(mirror, 'sync', options, async (context, session, runner) => {
+    const { view } = context;
     const now = view.moment();
-    if (hasSpentMarks(view.head, now)) await view.record((draft) => clearSpentMarks(draft, now));
+    if (hasExpiredWrites(view.head, now)) await view.commit((draft) => dropExpiredWrites(draft, now));
 
     const since = now - (options.continued ? TREE_REUSE_MS : 0);
-    let treeFailure = await checkTree(view, api, since);
-    const watched = [...view.catalog.notebooks.values()].filter((notebook) => {
-      const policy = mirror.selection.ofNotebook(notebook);
-      return policy === 'mirrored' || (policy === 'frozen' && !notebook.explored);
-    });
+    let treeFailure = await checkTree(context, session, since);
+    const hiding = withHiddenSections(view, watchedNotebooks(context), since);
     // At most half the budget, so that pages make progress too.
-    const hiding = withHiddenSections(view, watched, since);
-    const share = hiding.slice(0, Math.max(1, worker.room / 2));
-    treeFailure ??= await checkGroups(view, api, share);
-    worker.afterTree(treeFailure);
+    const readNow = hiding.slice(0, Math.max(1, runner.requestsLeft / 2));
+    treeFailure ??= await checkGroups(context, session, readNow);
+    runner.afterTree(treeFailure);
 
-    const hasRested = (section: Section) =>
-      view.policy(section) === 'mirrored' &&
-      listingCost(section) === 1 &&
-      (section.change?.noticedAt ?? now) < now - REST_MS;
-    const finished = await worker.run(() => {
-      const plan = new Plan(view, mirroredSections(view), worker.tried);
-      const rested = new Plan(view, mirroredSections(view).filter(hasRested), worker.tried);
-      return [
-        ...plan.changes(),
-        ...plan.recentBackfill(),
-        ...plan.retries(),
-        plan.unlisted(),
-        plan.missing(),
-        rested.unconfirmed(),
-      ];
-    });
-    return { finished: finished && share.length === hiding.length, treeFailure };
+    const finished = await runner.run(() => workOf(context, runner.tried));
+    return { finished: finished && readNow.length === hiding.length, treeFailure };
   });
 }

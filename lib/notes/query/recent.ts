@@ -1,9 +1,9 @@
-import type { View } from '../../mirror/view.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Paging } from '../../search/hits.ts';
+import type { Call } from '../call.ts';
+import { answer, entryOfHit, partOf } from './answer.ts';
 import { parseDate } from './dates.ts';
-import { answer, entryOfHit, partOf } from './question.ts';
-import type { Filters } from './scope.ts';
+import type { Filters } from './filters.ts';
 
 interface Recent extends Filters {
   since?: string | undefined;
@@ -14,10 +14,10 @@ const NO_CONTENT =
   'Only the mirror knows which pages have ink, and it is off, out of reach or without this notebook. ' +
   'get_page_content says whether a page needs a transcript.';
 
-export async function recentPages(view: View, recent: Recent, { offset, limit }: Paging) {
+export async function recentPages(call: Call, recent: Recent, { offset, limit }: Paging) {
   const { untranscribedInk } = recent;
-  const since = recent.since ? await parseDate(recent.since, view.startedAt) : undefined;
-  const { found, about } = await answer(view, recent, {
+  const since = recent.since ? await parseDate(recent.since, call.budget.startedAt) : undefined;
+  const { found, about } = await answer(call, recent, {
     fromIndex: (index, sectionIds) => index.recent({ since, untranscribedInk, sectionIds, offset, limit }),
     async fromListings(pages) {
       if (untranscribedInk) throw new Failure('unavailable', NO_CONTENT);
@@ -25,6 +25,6 @@ export async function recentPages(view: View, recent: Recent, { offset, limit }:
       return { found: partOf(changed, { offset, limit }), leftOut: "edits that left a page's stamp alone" };
     },
   });
-  const pages = found.hits.map((hit) => ({ ...entryOfHit(view, hit), transcript: hit.transcript }));
+  const pages = found.hits.map((hit) => ({ ...entryOfHit(call, hit), transcript: hit.transcript }));
   return { about, total: found.total, pages };
 }

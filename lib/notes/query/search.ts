@@ -1,11 +1,11 @@
-import type { View } from '../../mirror/view.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Paging } from '../../search/hits.ts';
 import type { Match, SearchResult } from '../../search/search.ts';
 import { titleMatches } from '../../search/titles.ts';
+import type { Call } from '../call.ts';
+import { answer, entryOfHit, partOf } from './answer.ts';
 import { parseDate } from './dates.ts';
-import { answer, entryOfHit, partOf } from './question.ts';
-import type { Filters } from './scope.ts';
+import type { Filters } from './filters.ts';
 
 interface Search extends Filters {
   query: string;
@@ -13,14 +13,14 @@ interface Search extends Filters {
   modifiedBefore?: string | undefined;
 }
 
-export async function searchPages(view: View, search: Search, { offset, limit }: Paging) {
+export async function searchPages(call: Call, search: Search, { offset, limit }: Paging) {
   const { query, modifiedAfter, modifiedBefore } = search;
-  const after = modifiedAfter ? await parseDate(modifiedAfter, view.startedAt) : -Infinity;
-  const before = modifiedBefore ? await parseDate(modifiedBefore, view.startedAt) : Infinity;
+  const after = modifiedAfter ? await parseDate(modifiedAfter, call.budget.startedAt) : -Infinity;
+  const before = modifiedBefore ? await parseDate(modifiedBefore, call.budget.startedAt) : Infinity;
   if (after >= before) {
     throw new Failure('invalid', 'modifiedAfter must be earlier than modifiedBefore. A bare day means its start.');
   }
-  const { found, about } = await answer<SearchResult>(view, search, {
+  const { found, about } = await answer<SearchResult>(call, search, {
     readsInk: true,
     fromIndex: (index, sectionIds) => index.search({ query, sectionIds, after, before, offset, limit }),
     async fromListings(pages) {
@@ -34,7 +34,7 @@ export async function searchPages(view: View, search: Search, { offset, limit }:
     },
   });
   const describe = (match: Match) => ({
-    ...entryOfHit(view, match),
+    ...entryOfHit(call, match),
     snippet: match.snippet,
     ...(match.matchedIn.includes('transcript') && { modelTranscribed: match.transcript ?? 'outdated' }),
     webUrl: match.webUrl,

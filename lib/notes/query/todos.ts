@@ -1,13 +1,13 @@
-import { withGraph } from '../../mirror/check/check.ts';
-import type { View } from '../../mirror/view.ts';
+import { compute } from '../../compute/compute.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { counted } from '../../platform/text.ts';
 import type { Hit, Paging } from '../../search/hits.ts';
 import { namesTag, type TodoResult } from '../../search/lists.ts';
-import { parsedPage } from '../parsed.ts';
+import type { Call } from '../call.ts';
 import { isBin } from '../read/bin.ts';
-import { answer, partOf, pathOfHit } from './question.ts';
-import type { Filters } from './scope.ts';
+import { openPage } from '../read/locate.ts';
+import { answer, partOf, pathOfHit } from './answer.ts';
+import type { Filters } from './filters.ts';
 
 /** With no stored content, each page costs a request. */
 const PAGES_READ_LIVE = 20;
@@ -17,19 +17,12 @@ interface Todos extends Filters {
   tag?: string | undefined;
 }
 
-async function readLive(view: View, pages: Hit[], { status, tag: typed }: Todos) {
-  const read = await withGraph(view, (api) =>
-    Promise.all(
-      pages.slice(0, PAGES_READ_LIVE).map(async (page) => {
-        const location = view.catalog.sections.get(page.sectionId)?.location ?? 'me';
-        const tags = api
-          .at(location)
-          .content(page.id)
-          .then(({ html }) => parsedPage(html).tags.map((tag) => ({ ...tag, page })));
-        return tags.catch(ignoring());
-      }),
-    ),
-  );
+async function readLive(call: Call, pages: Hit[], { status, tag: typed }: Todos) {
+  async function tagsOf(page: Hit) {
+    const { html } = await openPage(call, page.id);
+    return (await compute.readPage(html)).tags.map((tag) => ({ ...tag, page }));
+  }
+  const read = await Promise.all(pages.slice(0, PAGES_READ_LIVE).map((page) => tagsOf(page).catch(ignoring())));
   const todos = read
     .flatMap((tags) => tags ?? [])
     .filter(
@@ -40,16 +33,17 @@ async function readLive(view: View, pages: Hit[], { status, tag: typed }: Todos)
   return { todos, unread: pages.length - read.filter(Boolean).length };
 }
 
-export async function listTodos(view: View, request: Todos, { offset, limit }: Paging) {
+export async function listTodos(call: Call, request: Todos, { offset, limit }: Paging) {
   const { status, tag } = request;
   // A deleted page's to-dos are nobody's work any more.
-  const counts = (sectionId: string) => request.sectionId || !isBin(view.catalog.sections.get(sectionId)?.name ?? '');
-  const { found, about } = await answer<TodoResult>(view, request, {
-    fromIndex: (index, sectionIds = [...view.catalog.sections.keys()]) =>
+  const counts = (sectionId: string) =>
+    request.sectionId || !isBin(call.mirror.catalog.sections.get(sectionId)?.name ?? '');
+  const { found, about } = await answer<TodoResult>(call, request, {
+    fromIndex: (index, sectionIds = [...call.mirror.catalog.sections.keys()]) =>
       index.todos({ status, tag, sectionIds: sectionIds.filter(counts), offset, limit }),
     async fromListings(pages) {
       const { todos, unread } = await readLive(
-        view,
+        call,
         pages.filter((page) => counts(page.sectionId)),
         request,
       );
@@ -63,7 +57,7 @@ export async function listTodos(view: View, request: Todos, { offset, limit }: P
     ...(tag !== 'to-do' && { tag }),
     pageId: page.id,
     pageTitle: page.title,
-    path: pathOfHit(view, page),
+    path: pathOfHit(call, page),
   }));
   return { about: { ...about, tagsInUse: found.tagsInUse }, total: found.total, todos };
 }

@@ -1,31 +1,30 @@
-import { pathOf } from '../../mirror/check/tree.ts';
-import { newestFirst } from '../../mirror/store/change.ts';
-import type { View } from '../../mirror/view.ts';
-import { weakest } from '../source.ts';
-import { entryOf, inListOrder, sectionPages } from './listing.ts';
+import { leastCurrent, newestFirst } from '../../mirror/session.ts';
+import type { Call } from '../call.ts';
+import { entryOf, inListOrder } from './entries.ts';
 import { locateSection } from './locate.ts';
 import { type Names, pagesByName, sectionByName } from './lookup.ts';
 
-export async function listPages(view: View, sectionId: string, order?: 'modified' | 'notebook') {
-  const { source, pages } = await sectionPages(view, await locateSection(view, sectionId));
-  return { ...source, pages: inListOrder(pages, order) };
+export async function listPages(call: Call, sectionId: string, order?: 'modified' | 'notebook') {
+  const { freshness, pages } = await call.mirror.pages(await locateSection(call, sectionId));
+  return { ...freshness, pages: inListOrder(pages, order) };
 }
 
-export async function listPagesByName(view: View, names: Names) {
-  const { section, matchedBy, source: naming } = await sectionByName(view, names, 'read');
-  const { source, pages } = await sectionPages(view, section);
+export async function listPagesByName(call: Call, names: Names) {
+  const { section, matchedBy, freshness: ofNames } = await sectionByName(call, names, 'read');
+  const { freshness, pages } = await call.mirror.pages(section);
   return {
-    ...weakest(source, naming),
+    ...leastCurrent(freshness, ofNames),
     sectionId: section.id,
-    path: pathOf(view.catalog, section),
+    path: call.mirror.pathOf(section),
     matchedBy,
     pages: inListOrder(pages),
   };
 }
 
-export async function findPageByName(view: View, names: Names, title: string) {
-  const { section, pages, neighbours, matchedBy, source } = await pagesByName(view, names, title);
-  const path = pathOf(view.catalog, section);
+export async function findPageByName(call: Call, names: Names, title: string) {
+  const { section, pages, neighbours, matchedBy, freshness } = await pagesByName(call, names, title);
+  const path = call.mirror.pathOf(section);
   const matches = pages.toSorted(newestFirst).map((page) => ({ ...entryOf(page), path, webUrl: page.webUrl }));
-  return { ...source, sectionId: section.id, ...(neighbours ? { path, neighbours } : { matchedBy }), matches };
+  const outcome = neighbours ? { path, neighbours } : { matchedBy };
+  return { ...freshness, sectionId: section.id, ...outcome, matches };
 }

@@ -1,13 +1,12 @@
 import pLimit from 'p-limit';
+import { compute } from '../../compute/compute.ts';
 import type { Box, Ink } from '../../ink/parse/parse.ts';
 import { planTiles, type Tile } from '../../ink/tiling/tiles.ts';
-import { tileImage } from '../../mirror/tiles.ts';
-import type { View } from '../../mirror/view.ts';
+import type { OpenPage } from '../../mirror/session.ts';
 import { inkTouchesContent } from '../../page/layout/overlap.ts';
 import { ignoring } from '../../platform/errors.ts';
-import { parsedPage } from '../parsed.ts';
-import type { OpenPage } from './content.ts';
-import { downloadFile, imageBudgetBytes, storedFile } from './downloads.ts';
+import type { Call } from '../call.ts';
+import { imageBudgetBytes } from './attachments.ts';
 
 /** Each costs a Graph request. */
 const DOWNLOADS_PER_CALL = 6;
@@ -25,19 +24,19 @@ export interface Pictures {
   notes(): string[];
 }
 
-const inkAlone = (view: View, page: OpenPage, ink: Ink): Pictures => ({
+const inkAlone = (call: Call, page: OpenPage, ink: Ink): Pictures => ({
   tiles: planTiles(ink),
   draw: async (tile, index) => ({
-    bytes: await tileImage(view.mirror, page.inkName, ink, tile, index),
+    bytes: await call.mirror.tileImage(page.inkName, ink, tile, index),
     mimeType: 'image/png',
   }),
   notes: () => [],
 });
 
 /** Typed content and images in their places, with the ink on top. */
-export async function wholePage(view: View, page: OpenPage, ink: Ink | undefined, region?: Box): Promise<Pictures> {
+export async function wholePage(call: Call, page: OpenPage, ink: Ink | undefined, region?: Box): Promise<Pictures> {
   const layout = await (await import('../../page/paint/draw.ts')).layOutPage(page.html, ink, { region });
-  const { attachments } = parsedPage(page.html);
+  const { attachments } = await compute.readPage(page.html);
   const loading = new Map<string, Promise<Buffer | undefined>>();
   const left = new Set<string>();
   const oneAtATime = pLimit(1);
@@ -46,8 +45,10 @@ export async function wholePage(view: View, page: OpenPage, ink: Ink | undefined
     const attachment = attachments.find((each) => each.ref === ref);
     const file =
       attachment &&
-      ((await storedFile(view, page, attachment)) ??
-        (downloads++ < DOWNLOADS_PER_CALL ? await downloadFile(view, page, attachment).catch(ignoring()) : undefined));
+      ((await call.mirror.storedFile(page, attachment)) ??
+        (downloads++ < DOWNLOADS_PER_CALL
+          ? await call.mirror.downloadFile(page, attachment).catch(ignoring())
+          : undefined));
     if (!file) left.add(ref);
     return file?.bytes;
   };
@@ -82,13 +83,13 @@ export async function wholePage(view: View, page: OpenPage, ink: Ink | undefined
 }
 
 /** Ink that marks up text or an image means nothing without it. */
-export const picturesOfInk = async (view: View, page: OpenPage, ink: Ink): Promise<Pictures> =>
-  inkTouchesContent(page.html, ink) ? wholePage(view, page, ink) : inkAlone(view, page, ink);
+export const picturesOfInk = async (call: Call, page: OpenPage, ink: Ink): Promise<Pictures> =>
+  inkTouchesContent(page.html, ink) ? wholePage(call, page, ink) : inkAlone(call, page, ink);
 
 /** As many tiles from `first` on as the budget allows, and at least one. */
-export async function drawTiles(view: View, pictures: Pictures, first: number) {
-  const wanted = pictures.tiles.slice(first, first + Math.max(1, view.mirror.runtime.settings.MCP_IMAGE_BUDGET_TILES));
-  let bytesLeft = imageBudgetBytes(view);
+export async function drawTiles(call: Call, pictures: Pictures, first: number) {
+  const wanted = pictures.tiles.slice(first, first + Math.max(1, call.runtime.settings.MCP_IMAGE_BUDGET_TILES));
+  let bytesLeft = imageBudgetBytes(call);
   const share = Math.floor(bytesLeft / wanted.length);
   const drawn = await Promise.all(wanted.map((tile, at) => pictures.draw(tile, first + at, share)));
   const images = drawn.filter((picture, at) => {

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import type { Mirror } from '../../mirror/mirror.ts';
 import { HOUR } from '../../platform/clock.ts';
 import { FORMAT, readDocument } from '../../platform/documents.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
 import { documentPath } from '../../platform/paths.ts';
 import { type Holder, holderSchema } from '../../platform/processes.ts';
+import type { Runtime } from '../../platform/runtime.ts';
 
 /** Longer than a throttle lasts, and short enough that tomorrow's identical note is a new one. */
 const REMEMBERED_MS = 6 * HOUR;
@@ -23,11 +23,11 @@ export interface Attempt<Evidence> {
 }
 
 /** What the store could not be told, by process. An attempt that is `over` cancels the stored one. */
-const untold = new WeakMap<Mirror, LRUCache<string, { attempt: unknown; over: boolean }>>();
+const untold = new WeakMap<Runtime, LRUCache<string, { attempt: unknown; over: boolean }>>();
 
 /** The record of one call's attempt. The same call made again finds it, on any instance. */
-export function attemptRecord<Evidence>(mirror: Mirror, call: unknown[], evidence: z.ZodType<Evidence>) {
-  const { documents, settings, clock } = mirror.runtime;
+export function attemptRecord<Evidence>(runtime: Runtime, call: unknown[], evidence: z.ZodType<Evidence>) {
+  const { documents, settings, clock } = runtime;
   const path = documentPath(settings, 'attempts', digest(JSON.stringify(call)));
   const schema = z.object({
     marker: z.string(),
@@ -36,8 +36,8 @@ export function attemptRecord<Evidence>(mirror: Mirror, call: unknown[], evidenc
     sender: holderSchema.optional(),
     evidence,
   });
-  const memory = untold.get(mirror) ?? new LRUCache({ max: 200 });
-  untold.set(mirror, memory);
+  const memory = untold.get(runtime) ?? new LRUCache({ max: 200 });
+  untold.set(runtime, memory);
   const tell = async (telling: Promise<unknown>, attempt: Attempt<Evidence>, over: boolean) => {
     const told = await telling.then(() => true, ignoring('store-unavailable'));
     memory.set(path, told ? undefined : { attempt, over });

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Endpoints } from '../../graph/types.ts';
-import { withGraphAt } from '../../mirror/check/check.ts';
-import type { Edit } from '../../mirror/store/draft.ts';
-import type { View } from '../../mirror/view.ts';
+import { addToGroup, type NamedChange, noChange } from '../../mirror/changes.ts';
+import { notebookOf } from '../../mirror/session.ts';
 import { foldName } from '../../page/model/names.ts';
 import type { Container } from '../../page/model/source.ts';
 import { Failure } from '../../platform/errors.ts';
-import { listChildren, listNotebooks, notebookOf } from '../read/structure.ts';
-import { marking } from './marking.ts';
+import type { Call } from '../call.ts';
+import { listChildren, listNotebooks } from '../read/structure.ts';
+import { withGraphAt } from './graph.ts';
 import { inTurn, once } from './once.ts';
 
 const RULES = {
@@ -45,14 +45,14 @@ interface Addition {
   siblings: Entry[];
   list(endpoints: Endpoints): Promise<Created[]>;
   create(endpoints: Endpoints): Promise<Created>;
-  edit?: Edit;
+  change?: NamedChange;
 }
 
-async function add(view: View, addition: Addition) {
-  const { name, parentId, siblings, edit } = addition;
+async function add(call: Call, addition: Addition) {
+  const { name, parentId, siblings, change = noChange() } = addition;
   const isNamed = (other: string) => foldName(other) === foldName(name);
   const write = () =>
-    once<null, Created>(view, {
+    once<null, Created>(call, {
       call: ['add', parentId, name],
       evidence: z.null(),
       async send(_marker, sending) {
@@ -63,20 +63,20 @@ async function add(view: View, addition: Addition) {
             `${JSON.stringify(taken.displayName)} already exists there, with id ${taken.id}. Use it, or choose another name.`,
           );
         await sending(null);
-        return withGraphAt(view, addition, addition.create);
+        return withGraphAt(call, addition, addition.create);
       },
-      look: async () => (await withGraphAt(view, addition, addition.list)).find((sibling) => isNamed(sibling.name)),
+      look: async () => (await withGraphAt(call, addition, addition.list)).find((sibling) => isNamed(sibling.name)),
     });
-  const { id, webUrl, alreadySaved } = await marking(view, {}, write, () => ({ edit }));
+  const { id, webUrl, alreadySaved } = await call.mirror.changes.around({}, write, () => change);
   return { created: true, id, displayName: name, webUrl, alreadySaved };
 }
 
-export async function createNotebook(view: View, written: string) {
+export async function createNotebook(call: Call, written: string) {
   const name = checkedName(written, 'notebook');
-  const locations = view.mirror.runtime.settings.ONENOTE_LOCATIONS;
+  const locations = call.runtime.settings.ONENOTE_LOCATIONS;
   const location = locations.includes('me') ? 'me' : (locations[0] ?? 'me');
-  const siblings = (await listNotebooks(view)).notebooks.filter((notebook) => (notebook.location ?? 'me') === location);
-  return add(view, {
+  const siblings = (await listNotebooks(call)).notebooks.filter((notebook) => (notebook.location ?? 'me') === location);
+  return add(call, {
     name,
     location,
     parentId: location,
@@ -86,33 +86,31 @@ export async function createNotebook(view: View, written: string) {
   });
 }
 
-export async function createSection(view: View, parent: Container, written: string, kind: 'section' | 'sectionGroup') {
+export async function createSection(call: Call, parent: Container, written: string, kind: 'section' | 'sectionGroup') {
   const name = checkedName(written, 'section');
-  const { children, location } = await listChildren(view, parent);
-  const notebookId = notebookOf(view, parent)?.id ?? '';
+  const { children, location } = await listChildren(call, parent);
+  const notebookId = notebookOf(call.mirror.catalog, parent)?.id ?? '';
   // The tree request may not show what is added to a group.
-  const edit: Edit | undefined =
-    parent.type === 'notebook' ? undefined : (draft) => draft.amendNotebook(notebookId, { explored: false });
-  const created = await add(view, {
+  const change = parent.type === 'notebook' ? undefined : addToGroup(notebookId);
+  const created = await add(call, {
     name,
     location,
     parentId: parent.id,
     siblings: children.filter((child) => child.type === kind),
     list: async (at) => (await at.children(parent))[kind === 'section' ? 'sections' : 'groups'],
     create: (at) => at.createChild(parent, kind, name),
-    edit,
+    change,
   });
   return { ...created, type: kind };
 }
 
 /** The id of the notebook's section with this name, which is made if there is none. */
-export const ensureSection = (view: View, notebookId: string, name: string): Promise<string> =>
-  inTurn(view, notebookId, async () => {
+export const ensureSection = (call: Call, notebookId: string, name: string): Promise<string> =>
+  inTurn(call, notebookId, async () => {
     const notebook = { type: 'notebook', id: notebookId } as const;
     const find = async () =>
-      (await listChildren(view, notebook)).children.find(
+      (await listChildren(call, notebook, { fresh: true })).children.find(
         (child) => child.type === 'section' && foldName(child.displayName) === foldName(name),
       );
-    view.live = true;
-    return ((await find()) ?? (await createSection(view, notebook, name, 'section'))).id;
+    return ((await find()) ?? (await createSection(call, notebook, name, 'section'))).id;
   });

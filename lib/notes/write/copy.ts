@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { withGraphAt } from '../../mirror/check/check.ts';
-import type { Section } from '../../mirror/store/records.ts';
-import type { Located, View } from '../../mirror/view.ts';
+import type { LocatedPage, Section } from '../../mirror/session.ts';
 import { tidyName } from '../../page/model/names.ts';
 import { MINUTE, SECOND } from '../../platform/clock.ts';
 import { Failure, ignoring, isFailure } from '../../platform/errors.ts';
-import { sectionPages } from '../read/listing.ts';
+import type { Call } from '../call.ts';
 import { type Attempt, attemptRecord } from './attempts.ts';
+import { withGraphAt } from './graph.ts';
 import { newMarker } from './marker.ts';
 import { lookPatiently } from './once.ts';
 
@@ -23,25 +22,25 @@ const evidence = z.object({
   copyId: z.string().optional(),
 });
 
-const recordOf = (view: View, pageId: string) => attemptRecord(view.mirror, ['copy', pageId], evidence);
+const recordOf = (call: Call, pageId: string) => attemptRecord(call.runtime, ['copy', pageId], evidence);
 
 /** The copy that an unfinished move of this page made, if any. */
-export const earlierCopy = async (view: View, pageId: string): Promise<string | undefined> =>
-  (await recordOf(view, pageId).read())?.evidence.copyId;
+export const earlierCopy = async (call: Call, pageId: string): Promise<string | undefined> =>
+  (await recordOf(call, pageId).read())?.evidence.copyId;
 
 /** Copies a page at most once. Until it is `finish`ed, the same request takes up the same copy. */
 export class Copying {
-  readonly #view: View;
-  readonly #original: Located;
+  readonly #call: Call;
+  readonly #original: LocatedPage;
   readonly #destination: Section;
   readonly #record: ReturnType<typeof recordOf>;
   #attempt: Attempt<z.infer<typeof evidence>> | undefined;
 
-  constructor(view: View, original: Located, destination: Section) {
-    this.#view = view;
+  constructor(call: Call, original: LocatedPage, destination: Section) {
+    this.#call = call;
     this.#original = original;
     this.#destination = destination;
-    this.#record = recordOf(view, original.page.id);
+    this.#record = recordOf(call, original.page.id);
   }
 
   /** The id of the copy. */
@@ -66,7 +65,7 @@ export class Copying {
   async #note(learnt: Partial<z.infer<typeof evidence>>) {
     const attempt = this.#attempt ?? {
       marker: newMarker(),
-      sentAt: this.#view.mirror.runtime.clock.now(),
+      sentAt: this.#call.runtime.clock.now(),
       evidence: { destinationId: this.#destination.id, others: [] },
     };
     this.#attempt = { ...attempt, evidence: { ...attempt.evidence, ...learnt } };
@@ -76,13 +75,13 @@ export class Copying {
 
   async #start(title: string) {
     const { section, page } = this.#original;
-    const { pages } = await sectionPages(this.#view, this.#destination);
+    const { pages } = await this.#call.mirror.pages(this.#destination);
     this.#attempt = undefined;
     const attempt = await this.#note({
       others: pages.filter((other) => tidyName(other.title) === tidyName(title)).map(({ id }) => id),
     });
     try {
-      const operation = await withGraphAt(this.#view, section, (endpoints) =>
+      const operation = await withGraphAt(this.#call, section, (endpoints) =>
         endpoints.startCopy(page.id, this.#destination.id, this.#destination.location),
       );
       return await this.#note({ operation });
@@ -95,20 +94,20 @@ export class Copying {
 
   /** Undefined when the attempt has come to nothing. */
   async #await(title: string, { sentAt, evidence: { others, operation, copyId } }: Attempt<z.infer<typeof evidence>>) {
-    const view = this.#view;
+    const call = this.#call;
     const polled = copyId ?? (operation && (await this.#poll(operation, sentAt).catch(ignoring('not-found'))));
     if (polled) return polled;
-    return lookPatiently(view, sentAt, async () => {
-      const pages = await withGraphAt(view, this.#destination, (endpoints) => endpoints.pages(this.#destination.id));
+    return lookPatiently(call, sentAt, async () => {
+      const pages = await withGraphAt(call, this.#destination, (endpoints) => endpoints.pages(this.#destination.id));
       return pages.find((page) => tidyName(page.title) === tidyName(title) && !others.includes(page.id))?.id;
     });
   }
 
   async #poll(url: string, sentAt: number): Promise<string | undefined> {
-    const { clock } = this.#view.mirror.runtime;
+    const { clock } = this.#call.runtime;
     for (const pause of POLL_PAUSES_MS) {
       await clock.sleep(pause);
-      const operation = await withGraphAt(this.#view, this.#original.section, (endpoints) => endpoints.operation(url));
+      const operation = await withGraphAt(this.#call, this.#original.section, (endpoints) => endpoints.operation(url));
       if (operation.status === 'completed') return operation.pageId;
       if (operation.status === 'failed') {
         await this.finish();

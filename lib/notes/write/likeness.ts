@@ -1,29 +1,28 @@
 import { MAX_ATTACHMENT_BYTES } from '../../attachments/open.ts';
-import { withGraphAt } from '../../mirror/check/check.ts';
-import type { Section } from '../../mirror/store/records.ts';
-import type { Located, View } from '../../mirror/view.ts';
+import { compute } from '../../compute/compute.ts';
+import { type LocatedPage, resourceId, type Section, urlOf } from '../../mirror/session.ts';
 import type { Attachment } from '../../page/model/attachments.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { contentFingerprint } from '../../page/read/compare.ts';
 import { isFailure } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
-import { parsedInk, parsedPage } from '../parsed.ts';
-import { resourceId, storedFile, urlOf } from '../read/downloads.ts';
+import type { Call } from '../call.ts';
+import { withGraphAt } from './graph.ts';
 
 /** Each costs up to two requests. */
 export const FILES_COMPARED = 10;
 
 /** Equal when title, text, ink and the list of images and files are. Ink that we cannot read has to match byte for byte. */
-export function fingerprint({ html, ink: inkml }: PageContent): string {
-  const ink = inkml ? parsedInk(inkml) : undefined;
-  const { title, hasInkMarker } = parsedPage(html);
+export async function fingerprint({ html, ink: inkml }: PageContent): Promise<string> {
+  const ink = inkml ? await compute.parseInk(inkml) : undefined;
+  const { title, hasInkMarker } = await compute.readPage(html);
   const strokes = ink?.damage ? digest(inkml ?? '') : (ink?.id ?? hasInkMarker);
   return JSON.stringify([title, contentFingerprint(html), strokes]);
 }
 
 /** A digest of the file, or the lasting reason why there is none. */
-const download = (view: View, section: Section, file: Attachment): Promise<string> =>
-  withGraphAt(view, section, (endpoints) => endpoints.resource(urlOf(file), { maxBytes: MAX_ATTACHMENT_BYTES })).then(
+const download = (call: Call, section: Section, file: Attachment): Promise<string> =>
+  withGraphAt(call, section, (endpoints) => endpoints.resource(urlOf(file), { maxBytes: MAX_ATTACHMENT_BYTES })).then(
     ({ bytes }) => digest(bytes),
     (error: unknown) => {
       if (!isFailure(error, 'not-found', 'too-large')) throw error;
@@ -42,21 +41,21 @@ function sample<T>(all: T[], count: number): T[] {
  * of files that proved equal, so that another look does not download them again.
  */
 export async function isFaithful(
-  view: View,
-  original: Located & PageContent,
+  call: Call,
+  original: LocatedPage & PageContent,
   copy: PageContent & { section: Section },
   matched: Set<string>,
 ): Promise<boolean> {
-  if (fingerprint(copy) !== fingerprint(original)) return false;
-  const copied = parsedPage(copy.html).attachments;
-  for (const [at, file] of sample([...parsedPage(original.html).attachments.entries()], FILES_COMPARED)) {
+  if ((await fingerprint(copy)) !== (await fingerprint(original))) return false;
+  const copied = (await compute.readPage(copy.html)).attachments;
+  for (const [at, file] of sample([...(await compute.readPage(original.html)).attachments.entries()], FILES_COMPARED)) {
     const twin = copied[at] ?? file;
     const pair = `${resourceId(file)} ${resourceId(twin)}`;
     if (resourceId(twin) === resourceId(file) || matched.has(pair)) continue;
-    const stored = await storedFile(view, original, file);
+    const stored = await call.mirror.storedFile(original, file);
     const [expected, arrived] = await Promise.all([
-      stored ? digest(stored.bytes) : download(view, original.section, file),
-      download(view, copy.section, twin),
+      stored ? digest(stored.bytes) : download(call, original.section, file),
+      download(call, copy.section, twin),
     ]);
     if (expected !== arrived) return false;
     matched.add(pair);

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import { CALL_TIME_MS } from '../../mirror/check/check.ts';
-import { LOOK_AGAIN_AFTER_MS } from '../../mirror/check/fetch.ts';
-import type { Mirror } from '../../mirror/mirror.ts';
-import type { View } from '../../mirror/view.ts';
+import { CALL_TIME_MS } from '../../graph/budget.ts';
+import { LOOK_AGAIN_AFTER_MS } from '../../mirror/changes.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import { hasDied, thisProcess } from '../../platform/processes.ts';
+import type { Runtime } from '../../platform/runtime.ts';
+import type { Call } from '../call.ts';
 import { type Attempt, attemptRecord } from './attempts.ts';
 import { newMarker } from './marker.ts';
 
@@ -26,11 +26,11 @@ export interface Write<Evidence, Result> {
 
 /** Looks at once, and again until whatever happened at `since` has had time to show. */
 export async function lookPatiently<T>(
-  view: View,
+  call: Call,
   since: number,
   look: () => Promise<T | undefined>,
 ): Promise<T | undefined> {
-  const { clock } = view.mirror.runtime;
+  const { clock } = call.runtime;
   for (;;) {
     const lookedAt = clock.now();
     const found = await look();
@@ -40,12 +40,12 @@ export async function lookPatiently<T>(
   }
 }
 
-function lookFor<Evidence, Result>(view: View, write: Write<Evidence, Result>, attempt: Attempt<Evidence>) {
-  const timesOutAt = attempt.sentAt + Math.min(view.mirror.runtime.settings.GRAPH_TIMEOUT_SECONDS, 20) * SECOND;
+function lookFor<Evidence, Result>(call: Call, write: Write<Evidence, Result>, attempt: Attempt<Evidence>) {
+  const timesOutAt = attempt.sentAt + Math.min(call.runtime.settings.GRAPH_TIMEOUT_SECONDS, 20) * SECOND;
   // A request does not outlive its process.
   const isOrphan = attempt.sender && hasDied(attempt.sender);
-  const endedAt = attempt.endedAt ?? Math.min(timesOutAt, isOrphan ? view.startedAt : Infinity);
-  return lookPatiently(view, endedAt, () => write.look(attempt)).catch((error: unknown) => {
+  const endedAt = attempt.endedAt ?? Math.min(timesOutAt, isOrphan ? call.budget.startedAt : Infinity);
+  return lookPatiently(call, endedAt, () => write.look(attempt)).catch((error: unknown) => {
     if (!isFailure(error) || error.kind === 'not-found') throw error;
     throw new Failure(
       'outcome-unknown',
@@ -56,20 +56,20 @@ function lookFor<Evidence, Result>(view: View, write: Write<Evidence, Result>, a
 
 /** Lands a write at most once. When its outcome is unknown, it looks before it sends again, in this call or a repeat of it. */
 export async function once<Evidence, Result extends object>(
-  view: View,
+  call: Call,
   write: Write<Evidence, Result>,
 ): Promise<Result & { alreadySaved?: true }> {
-  const { clock } = view.mirror.runtime;
-  const record = attemptRecord(view.mirror, write.call, write.evidence);
+  const { clock } = call.runtime;
+  const record = attemptRecord(call.runtime, write.call, write.evidence);
   let open = await record.read();
   const marker = open?.marker ?? newMarker();
   for (let sends = 0; ; sends++) {
-    const found = open && (await lookFor(view, write, open));
+    const found = open && (await lookFor(call, write, open));
     if (open && found) {
       await record.clear(open);
       return sends === 0 ? { ...found, alreadySaved: true } : found;
     }
-    if (sends >= MAX_SENDS || (sends > 0 && clock.now() > view.startedAt + LAST_SEND_MS)) {
+    if (sends >= MAX_SENDS || (sends > 0 && clock.now() > call.budget.startedAt + LAST_SEND_MS)) {
       throw new Failure(
         'outcome-unknown',
         `OneNote failed while taking the write. It does not show on the page, though it may have been saved and appear later. ${SAFE_TO_REPEAT}`,
@@ -96,21 +96,21 @@ export async function once<Evidence, Result extends object>(
   }
 }
 
-const turns = new WeakMap<Mirror, Map<string, Promise<unknown>>>();
+const turns = new WeakMap<Runtime, Map<string, Promise<unknown>>>();
 
 /** Writes to one thing wait for each other in this process, since each builds on what the last one left. */
-export async function inTurn<T>(view: View, key: string, write: () => Promise<T>): Promise<T> {
-  const queue = turns.get(view.mirror) ?? new Map<string, Promise<unknown>>();
-  turns.set(view.mirror, queue);
+export async function inTurn<T>(call: Call, key: string, write: () => Promise<T>): Promise<T> {
+  const queue = turns.get(call.runtime) ?? new Map<string, Promise<unknown>>();
+  turns.set(call.runtime, queue);
   const earlier = queue.get(key);
   const afterWaiting = async () => {
-    if (view.mirror.runtime.clock.now() > view.startedAt + LAST_SEND_MS) {
+    if (call.runtime.clock.now() > call.budget.startedAt + LAST_SEND_MS) {
       throw new Failure(
         'unavailable',
         'Nothing was written: this call waited too long behind earlier writes to the same page. Repeat it.',
       );
     }
-    await view.reload();
+    await call.mirror.changes.reload();
     return write();
   };
   const mine = earlier ? earlier.then(afterWaiting) : write();

@@ -1,21 +1,21 @@
 import { z } from 'zod';
-import { withGraphAt } from '../../mirror/check/check.ts';
-import { appearance, type Fetched, LOOK_AGAIN_AFTER_MS } from '../../mirror/check/fetch.ts';
-import { titleAfterWrites } from '../../mirror/store/marks.ts';
-import type { Located, View } from '../../mirror/view.ts';
+import { compute } from '../../compute/compute.ts';
+import * as named from '../../mirror/changes.ts';
+import { type Fetched, LOOK_AGAIN_AFTER_MS, type NamedChange, visibleHash } from '../../mirror/changes.ts';
+import type { LocatedPage } from '../../mirror/session.ts';
 import { planAppend, writingBottom } from '../../page/edit/append.ts';
 import { embedImages, planEdits, planTodo } from '../../page/edit/edit.ts';
 import { tidyName } from '../../page/model/names.ts';
 import type { PatchCommand } from '../../page/model/patch.ts';
 import { composeFragment, markFragment } from '../../page/write/compose.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
-import { parsedInk, parsedPage } from '../parsed.ts';
-import { fetchLive, fetchSettled, identify } from '../read/content.ts';
+import type { Call } from '../call.ts';
+import { identify } from '../read/entries.ts';
 import { locatePage } from '../read/locate.ts';
 import { type Names, pageToWrite } from '../read/lookup.ts';
 import { type Content, cleanTitle } from './create.ts';
+import { fetchSettled, withGraphAt } from './graph.ts';
 import { showsAddition, timesShown } from './marker.ts';
-import { type Effect, marking } from './marking.ts';
 import { inTurn, once, type Write } from './once.ts';
 
 const MAX_QUOTED = 2000;
@@ -24,112 +24,106 @@ const MAX_RESENT_BYTES = 3 * 2 ** 20;
 const NO_OUTLINE =
   'Nothing was written: the page has no typed text to add to, and OneNote would not start any. Type a word on it in OneNote first, or use create_page.';
 
-const send = (view: View, { section, page }: Located, commands: PatchCommand[]) =>
-  withGraphAt(view, section, (endpoints) => endpoints.patchPage(page.id, commands));
+const send = (call: Call, { section, page }: LocatedPage, commands: PatchCommand[]) =>
+  withGraphAt(call, section, (endpoints) => endpoints.patchPage(page.id, commands));
 
-const peek = (view: View, located: Located) => fetchLive(view, located, { wait: false, store: false });
+const peek = (call: Call, located: LocatedPage) => call.mirror.changes.fetchPage(located, { wait: false });
 
 /** One write to a page. If the page changes between reading its ids and using them, it is read again. */
 function patch<Evidence, Result extends object>(
-  view: View,
-  located: Located,
-  write: Write<Evidence, Result & { effect: Effect }>,
+  call: Call,
+  located: LocatedPage,
+  write: Write<Evidence, Result & { effect: NamedChange }>,
 ) {
   const { section, page } = located;
   const attempt = async () => {
     for (const pause of [0, ...LOOK_AGAIN_AFTER_MS.slice(0, 1)]) {
       try {
-        return await once(view, write);
+        return await once(call, write);
       } catch (error) {
         if (!isFailure(error, 'conflict')) throw error;
-        await view.mirror.runtime.clock.sleep(pause);
+        await call.runtime.clock.sleep(pause);
       }
     }
-    return once(view, write);
+    return once(call, write);
   };
-  return inTurn(view, page.id, async () => {
-    const { effect, ...result } = await marking(
-      view,
+  return inTurn(call, page.id, async () => {
+    const { effect, ...result } = await call.mirror.changes.around(
       { sectionId: section.id, pageId: page.id },
       attempt,
       (landed) => landed.effect,
     );
-    return { ...identify(view, located), ...(effect.title !== undefined && { title: effect.title }), ...result };
+    return { ...identify(call, located), ...result };
   });
 }
 
-function append(view: View, located: Located, fragment: string, position: 'end' | 'start') {
-  const plan = ({ html, ink }: Fetched, content: string) => {
-    const strokes = ink ? parsedInk(ink).strokes : [];
+function append(call: Call, located: LocatedPage, fragment: string, position: 'end' | 'start') {
+  const plan = async ({ html, ink }: Fetched, content: string) => {
+    const strokes = ink ? (await compute.parseInk(ink)).strokes : [];
     return planAppend(html, content, {
       position,
       inkBottom: writingBottom(strokes.map(({ box }) => box.y + box.height)),
     });
   };
-  return patch(view, located, {
+  return patch(call, located, {
     call: ['append', located.page.id, fragment, position],
     evidence: z.object({ before: z.string(), times: z.number() }),
     async send(marker, sending) {
       const content = markFragment(fragment, marker);
-      const seen = await peek(view, located);
+      const seen = await peek(call, located);
       // A plain append to the only outline needs nothing from the write before it, so it need not wait for that to show.
       const blind =
         seen.lagging &&
-        plan(seen, content).every((command) => command.target === 'body' && command.content === content);
-      const fetched = seen.lagging && !blind ? await fetchSettled(view, located) : seen;
-      const [commands, before] = [plan(fetched, content), appearance(parsedPage(fetched.html))];
-      await sending({ before, times: timesShown(fetched.html, fragment) });
-      await send(view, located, commands).catch((error: unknown) => {
+        (await plan(seen, content)).every((command) => command.target === 'body' && command.content === content);
+      const fetched = seen.lagging && !blind ? await fetchSettled(call, located) : seen;
+      const [commands, before] = [await plan(fetched, content), visibleHash(await compute.readPage(fetched.html))];
+      await sending({ before, times: await timesShown(fetched.html, fragment) });
+      await send(call, located, commands).catch((error: unknown) => {
         throw isFailure(error, 'conflict') && !/<div\b/i.test(fetched.html)
           ? new Failure('unsupported', NO_OUTLINE)
           : error;
       });
-      return { appended: true, effect: { before, marker: blind ? marker : undefined } };
+      return { appended: true, effect: named.editPage(before, blind ? marker : undefined) };
     },
     async look({ marker, evidence: { before, times } }) {
-      const { html } = await peek(view, located);
-      return showsAddition(html, marker, fragment, times) ? { appended: true, effect: { before } } : undefined;
+      const { html } = await peek(call, located);
+      return (await showsAddition(html, marker, fragment, times))
+        ? { appended: true, effect: named.editPage(before) }
+        : undefined;
     },
   });
 }
 
 export async function appendToPage(
-  view: View,
+  call: Call,
   target: string | (Names & { pageTitle: string }),
   content: Content,
   position: 'end' | 'start',
 ) {
   const fragment = composeFragment(content);
-  if (typeof target === 'string') return append(view, await locatePage(view, target), fragment, position);
-  const { section, page, matchedBy } = await pageToWrite(view, target, target.pageTitle);
-  return { ...(await append(view, { section, page }, fragment, position)), matchedBy };
+  if (typeof target === 'string') return append(call, await locatePage(call, target), fragment, position);
+  const { section, page, matchedBy } = await pageToWrite(call, target, target.pageTitle);
+  return { ...(await append(call, { section, page }, fragment, position)), matchedBy };
 }
 
-export async function renamePage(view: View, pageId: string, newTitle: string) {
-  const located = await locatePage(view, pageId);
+export async function renamePage(call: Call, pageId: string, newTitle: string) {
+  const located = await locatePage(call, pageId);
   const { section, page } = located;
   const title = cleanTitle(newTitle);
-  const shownTitle = async () => (await withGraphAt(view, section, (endpoints) => endpoints.page(page.id))).title;
+  const shownTitle = async () => (await withGraphAt(call, section, (endpoints) => endpoints.page(page.id))).title;
   const renamed = (previousTitle: string) => ({
     previousTitle,
-    effect: {
-      title,
-      formerTitle: previousTitle,
-      async edit(draft) {
-        const pages = (await draft.manifest(section.id))?.pages;
-        const stored = pages?.get(page.id);
-        if (stored) pages?.set(page.id, { ...stored, title });
-      },
-    } satisfies Effect,
+    title,
+    effect: named.renamePage(located, previousTitle, title),
   });
-  return patch(view, located, {
+  return patch(call, located, {
     call: ['rename', page.id, title],
     evidence: z.string(),
     async send(_marker, sending) {
       // The mirror may have missed a rename, and the title that we replace must not be lost.
-      const previous = titleAfterWrites(view.head, page.id, view.moment(), await shownTitle());
+      const previous = call.mirror.changes.actualTitle(page.id, await shownTitle());
       await sending(previous);
-      await send(view, located, [{ target: 'title', action: 'replace', content: title }]);
+      await send(call, located, [{ target: 'title', action: 'replace', content: title }]);
       return renamed(previous);
     },
     look: async ({ evidence }) => (tidyName(await shownTitle()) === tidyName(title) ? renamed(evidence) : undefined),
@@ -137,7 +131,7 @@ export async function renamePage(view: View, pageId: string, newTitle: string) {
 }
 
 /** Replacing an element drops its pictures unless their bytes are sent again. */
-async function imagesToResend(view: View, { section }: Located, urls: string[]) {
+async function imagesToResend(call: Call, { section }: LocatedPage, urls: string[]) {
   if (urls.length > MAX_RESENT_IMAGES) {
     throw new Failure(
       'unsupported',
@@ -147,7 +141,7 @@ async function imagesToResend(view: View, { section }: Located, urls: string[]) 
   const fetchImage = async (url: string) =>
     [
       url,
-      await withGraphAt(view, section, (endpoints) => endpoints.resource(url, { maxBytes: MAX_RESENT_BYTES })),
+      await withGraphAt(call, section, (endpoints) => endpoints.resource(url, { maxBytes: MAX_RESENT_BYTES })),
     ] as const;
   return new Map(await Promise.all(urls.map(fetchImage)));
 }
@@ -155,43 +149,45 @@ async function imagesToResend(view: View, { section }: Located, urls: string[]) 
 const changesSchema = z.array(z.object({ before: z.string(), after: z.string() }));
 
 async function rewrite(
-  view: View,
+  call: Call,
   pageId: string,
   request: unknown,
   plan: (html: string) => ReturnType<typeof planEdits>,
 ) {
-  const located = await locatePage(view, pageId);
-  return patch(view, located, {
+  const located = await locatePage(call, pageId);
+  return patch(call, located, {
     call: ['edit', located.page.id, request],
     evidence: z.object({ before: z.string(), changes: changesSchema }),
     async send(_marker, sending) {
-      const { html } = await fetchSettled(view, located);
+      const { html } = await fetchSettled(call, located);
       const { changes, images, ...planned } = plan(html);
-      if (planned.commands.length === 0) return { changed: false, changes, effect: {} };
-      const commands = embedImages(planned.commands, await imagesToResend(view, located, images));
-      const before = appearance(parsedPage(html));
+      if (planned.commands.length === 0) return { changed: false, changes, effect: named.noChange() };
+      const commands = embedImages(planned.commands, await imagesToResend(call, located, images));
+      const before = visibleHash(await compute.readPage(html));
       const quoted = changes.map((change) => ({
         before: change.before.slice(0, MAX_QUOTED),
         after: change.after.slice(0, MAX_QUOTED),
       }));
       await sending({ before, changes: quoted });
-      await send(view, located, commands);
+      await send(call, located, commands);
       const shows = changes.some((change) => change.before !== change.after);
-      return { changed: true, changes, effect: shows ? { before } : {} };
+      return { changed: true, changes, effect: shows ? named.editPage(before) : named.noChange() };
     },
     async look({ evidence: { before, changes } }) {
-      const { html } = await peek(view, located);
-      const { markdown } = parsedPage(html);
+      const { html } = await peek(call, located);
+      const { markdown } = await compute.readPage(html);
       const shown = changes.every(
         (change) => (change.after && markdown.includes(change.after)) || !markdown.includes(change.before),
       );
-      return appearance({ markdown }) !== before && shown ? { changed: true, changes, effect: { before } } : undefined;
+      return visibleHash({ markdown }) !== before && shown
+        ? { changed: true, changes, effect: named.editPage(before) }
+        : undefined;
     },
   });
 }
 
-export const editPage = (view: View, pageId: string, edits: Parameters<typeof planEdits>[1]) =>
-  rewrite(view, pageId, edits, (html) => planEdits(html, edits));
+export const editPage = (call: Call, pageId: string, edits: Parameters<typeof planEdits>[1]) =>
+  rewrite(call, pageId, edits, (html) => planEdits(html, edits));
 
-export const setTodo = (view: View, pageId: string, todo: Parameters<typeof planTodo>[1]) =>
-  rewrite(view, pageId, todo, (html) => planTodo(html, todo));
+export const setTodo = (call: Call, pageId: string, todo: Parameters<typeof planTodo>[1]) =>
+  rewrite(call, pageId, todo, (html) => planTodo(html, todo));

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { HOUR } from '../../platform/clock.ts';
 import { isRunning } from '../../platform/lease.ts';
+import type { Context } from '../check/context.ts';
 import { CONTENT_PREFIX, MIRROR_PREFIX } from '../store/blobs.ts';
 import type { PageRecord } from '../store/records.ts';
-import { inkOfTile } from '../tiles.ts';
-import type { View } from '../view.ts';
+import { inkOfTile } from '../store/tiles.ts';
 
 const contentOf = ({ copy, downloads }: PageRecord): string[] =>
   [copy?.html, copy?.ink, ...Object.values(downloads ?? {}).flatMap(({ bytes, text }) => [bytes, text])].filter(
@@ -15,8 +15,7 @@ const contentOf = ({ copy, downloads }: PageRecord): string[] =>
  * Deletes blobs that nothing refers to. Forgets copies whose blobs are lost, so that sync fetches them again, and
  * copies from notebooks that are no longer mirrored.
  */
-export async function collectGarbage(view: View): Promise<void> {
-  const { runtime, selection } = view.mirror;
+export async function collectGarbage({ view, runtime, selection }: Context): Promise<void> {
   const listedAt = view.moment();
   const stored = new Map<string, number>();
   for await (const { name, writtenAt } of runtime.blobs.list(MIRROR_PREFIX)) stored.set(name, writtenAt);
@@ -40,7 +39,7 @@ export async function collectGarbage(view: View): Promise<void> {
     }
   });
   if (forget.length > 0) {
-    await view.record(async (draft) => {
+    await view.commit(async (draft) => {
       for (const { sectionId, page } of forget) {
         const pages = (await draft.manifest(sectionId))?.pages;
         const current = pages?.get(page.id);

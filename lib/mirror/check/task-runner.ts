@@ -1,24 +1,22 @@
 import pLimit from 'p-limit';
 import type { Session } from '../../page/model/source.ts';
 import { type Failure, type FailureKind, ignoring, isFailure } from '../../platform/errors.ts';
-import type { Edit } from '../store/draft.ts';
+import { allOf, type Update } from '../store/draft.ts';
 import { pageProblem, sectionProblem } from '../store/problems.ts';
-import type { Section } from '../store/records.ts';
-import { inOrder, type Located, type View } from '../view.ts';
-import { fetchPage, keepPage, listSection } from './fetch.ts';
+import type { LocatedPage, Section } from '../store/records.ts';
+import { listingCost, PAGES_PER_LISTING } from '../store/summary.ts';
+import type { Context } from './context.ts';
+import { fetchPage, listSection, uploadCopy } from './fetch.ts';
 import { type Task, type Tasks, take, taskKey } from './plan.ts';
 
-const PAGES_PER_LISTING = 100;
 const AT_ONCE = 4;
 /** This many passing faults in a row are an outage, not a few broken pages. */
 const OUTAGE_AFTER = 25;
 const OUTAGE_SUSPECTED_AFTER = 3;
 const ENDS_WORK: FailureKind[] = ['throttled', 'out-of-budget', 'signed-out', 'store-unavailable'];
 
-export const listingCost = ({ summary }: Section): number => 1 + Math.floor((summary?.pages ?? 0) / PAGES_PER_LISTING);
-
-export interface Limits {
-  budget: number;
+interface Limits {
+  maxRequests: number;
   /** Whether the budget may be passed to finish a listing. If not, a listing that would pass it is a partial one. */
   elastic: boolean;
   /** Called before each round. False ends the work. */
@@ -26,7 +24,7 @@ export interface Limits {
 }
 
 /** Does tasks in rounds, and commits each round. It holds no plan: what is left to do is always read from the mirror. */
-export class Worker {
+export class TaskRunner {
   readonly tried = new Set<string>();
   readonly tally = {
     sections: 0,
@@ -38,26 +36,29 @@ export class Worker {
   };
   /** What ended the work early, other than its own budget. */
   failure: Failure | undefined;
-  readonly #view: View;
-  readonly #api: Session;
+  readonly #context: Context;
+  readonly #session: Session;
   readonly #limits: Limits;
   #faultsInARow = 0;
   #treeIsDown = false;
   #newInk: string[] = [];
 
-  constructor(view: View, api: Session, limits: Limits) {
-    this.#view = view;
-    this.#api = api;
+  constructor(context: Context, session: Session, limits: Limits) {
+    this.#context = context;
+    this.#session = session;
     this.#limits = limits;
   }
 
-  /** Requests left. A run whose budget went on the tree still does one task. */
-  get room(): number {
-    return Math.max(this.#limits.budget - this.#api.requests, this.#limits.elastic && this.tried.size === 0 ? 1 : 0);
+  /** A background job whose budget went on the tree still does one task. */
+  get requestsLeft(): number {
+    return Math.max(
+      this.#limits.maxRequests - this.#session.requests,
+      this.#limits.elastic && this.tried.size === 0 ? 1 : 0,
+    );
   }
 
   get #hasEnded(): boolean {
-    return this.failure !== undefined || this.#view.mirror.stopping;
+    return this.failure !== undefined || this.#context.shutdown.signal.aborted;
   }
 
   /** The tree alone can be down while pages are not, so the work goes on unless this failure would be every task's. */
@@ -76,11 +77,11 @@ export class Worker {
   /** Each round takes from the first kind that has work, since its results may add to the kinds before. True when none has. */
   async run(kinds: () => Tasks[]): Promise<boolean> {
     // A crash wastes at most one round's requests, so rounds are only large where requests are plentiful.
-    const roundSize = Math.min(400, Math.max(30, this.#view.mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE / 4));
+    const roundSize = Math.min(400, Math.max(30, this.#context.runtime.settings.GRAPH_REQUESTS_PER_MINUTE / 4));
     for (;;) {
-      const tasks = await this.#firstWork(kinds(), Math.max(1, Math.min(roundSize, Math.ceil(this.room / 2))));
+      const tasks = await this.#firstWork(kinds(), Math.max(1, Math.min(roundSize, Math.ceil(this.requestsLeft / 2))));
       if (tasks.length === 0) return true;
-      if (this.#hasEnded || this.room < 1 || (await this.#limits.proceed?.()) === false) return false;
+      if (this.#hasEnded || this.requestsLeft < 1 || (await this.#limits.proceed?.()) === false) return false;
       await this.#round(tasks);
     }
   }
@@ -94,35 +95,34 @@ export class Worker {
   }
 
   async #round(tasks: Task[]): Promise<void> {
-    const view = this.#view;
+    const { view, runtime, budget } = this.#context;
     const listed = tasks.filter((task) => !task.page).map(({ section }) => section.id);
     const before = await Promise.all(listed.map((id) => view.manifest(id)));
-    const edits = await pLimit(AT_ONCE).map(tasks, (task) => this.#attempt(task));
-    const made = edits.filter((edit) => edit !== undefined);
-    if (made.length > 0) await view.record(inOrder(made));
+    const updates = await pLimit(AT_ONCE).map(tasks, (task) => this.#attempt(task));
+    const made = updates.filter((update) => update !== undefined);
+    if (made.length > 0) await view.commit(allOf(made));
 
     for (const [at, id] of listed.entries()) {
       const after = await view.manifest(id);
       for (const pageId of before[at]?.pages.keys() ?? []) if (!after?.pages.has(pageId)) this.tally.pagesDeleted++;
     }
-    const { queue } = view.mirror.runtime;
     const newInk = this.#newInk.splice(0);
     // A tool call has no time to spare, and a page that was never rendered is rendered when it is read.
-    if (view.priority === 'tool') return;
-    await Promise.all(newInk.map((pageId) => queue.publish('render-ink', { pageId }))).catch(
+    if (budget.priority !== 'background') return;
+    await Promise.all(newInk.map((pageId) => runtime.queue.publish('render-ink', { pageId }))).catch(
       ignoring('store-unavailable'),
     );
   }
 
-  async #attempt(task: Task): Promise<Edit | undefined> {
-    if (this.#hasEnded || (this.room < 1 && !task.page)) return undefined;
+  async #attempt(task: Task): Promise<Update | undefined> {
+    if (this.#hasEnded || (this.requestsLeft < 1 && !task.page)) return undefined;
     const { section, page } = task;
-    const startedAt = this.#view.moment();
+    const startedAt = this.#context.view.moment();
     this.tried.add(taskKey(task));
     try {
-      const edit = await (page ? this.#fetch({ section, page }) : this.#list(section));
+      const update = await (page ? this.#fetch({ section, page }) : this.#list(section));
       this.#faultsInARow = 0;
-      return edit;
+      return update;
     } catch (error) {
       if (!isFailure(error)) throw error;
       this.#consider(error);
@@ -136,23 +136,23 @@ export class Worker {
     }
   }
 
-  async #list(section: Section): Promise<Edit> {
+  async #list(section: Section): Promise<Update> {
     const partial = listingCost(section) > 1 && !(await this.#canAfford(listingCost(section)));
-    const edit = await listSection(this.#view, this.#api, section, partial ? PAGES_PER_LISTING : undefined);
+    const update = await listSection(this.#context, this.#session, section, partial ? PAGES_PER_LISTING : undefined);
     this.tally.sections++;
-    return edit;
+    return update;
   }
 
   /** A whole listing that is cut short is wasted, so it only starts when it can finish. */
   async #canAfford(requests: number): Promise<boolean> {
-    if (!this.#limits.elastic) return requests <= this.room / 2;
-    return requests <= (await this.#view.mirror.graph.quota()).backgroundLeft;
+    if (!this.#limits.elastic) return requests <= this.requestsLeft / 2;
+    return requests <= (await this.#context.source.quota()).backgroundLeft;
   }
 
-  async #fetch(located: Located): Promise<Edit | undefined> {
-    const kept = await keepPage(this.#view, located, await fetchPage(this.#view, this.#api, located));
-    this.tally[kept?.differs ? 'pagesUpdated' : 'pagesSkipped']++;
-    if (kept?.hasNewInk) this.#newInk.push(located.page.id);
-    return kept?.edit;
+  async #fetch(located: LocatedPage): Promise<Update | undefined> {
+    const uploaded = await uploadCopy(this.#context, located, await fetchPage(this.#context, this.#session, located));
+    this.tally[uploaded?.differs ? 'pagesUpdated' : 'pagesSkipped']++;
+    if (uploaded?.hasNewInk) this.#newInk.push(located.page.id);
+    return uploaded?.update;
   }
 }

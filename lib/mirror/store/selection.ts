@@ -1,6 +1,6 @@
-import { foldName } from '../page/model/names.ts';
-import type { Settings } from '../platform/settings.ts';
-import type { Catalog, Notebook, Section } from './store/records.ts';
+import { foldName } from '../../page/model/names.ts';
+import type { Settings } from '../../platform/settings.ts';
+import type { Catalog, Notebook, Section } from './records.ts';
 
 export type Policy = 'mirrored' | 'frozen' | 'unmirrored';
 
@@ -9,13 +9,15 @@ const asList = (entries: string[]) => `,${entries.map(foldName).join(',')},`;
 const lists = (entries: string[], notebook: Notebook): boolean =>
   entries.includes(notebook.id) || (entries.length > 0 && asList(entries).includes(asList(notebook.name.split(','))));
 
-/** Which notebooks the settings mirror. */
+/** Which locations and notebooks the settings mirror. */
 export class Selection {
+  readonly locations: string[];
   readonly #mirrored: string[] | undefined;
   readonly #frozen: string[];
   readonly #policies = new WeakMap<Notebook, Policy>();
 
   constructor(settings: Settings) {
+    this.locations = settings.ONENOTE_LOCATIONS;
     const named = settings.MIRROR_NOTEBOOKS;
     this.#mirrored = named?.length === 1 && /^(all|\*)$/i.test(named.join()) ? undefined : named;
     this.#frozen = settings.MIRROR_FROZEN_NOTEBOOKS;

@@ -1,17 +1,19 @@
+import { compute } from '../../compute/compute.ts';
 import type { Box, Ink } from '../../ink/parse/parse.ts';
-import type { View } from '../../mirror/view.ts';
+import type { OpenPage } from '../../mirror/session.ts';
 import { trimmedHtml } from '../../page/read/read.ts';
 import { Failure, ignoring } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
-import { parsedInk, parsedPage } from '../parsed.ts';
-import { identify, type OpenPage, openPage } from './content.ts';
+import type { Call } from '../call.ts';
+import { identify } from './entries.ts';
+import { openPage } from './locate.ts';
 import { drawTiles, picturesOfInk, wholePage } from './pictures.ts';
 
 const NO_INK = { strokes: [], bounds: undefined, damage: undefined, id: null };
 
-function inkOf(page: OpenPage): ReturnType<typeof parsedInk> {
-  const ink = page.ink ? parsedInk(page.ink) : NO_INK;
-  const withheld = ink.strokes.length === 0 && !ink.damage && parsedPage(page.html).hasInkMarker;
+async function inkOf(page: OpenPage): ReturnType<typeof compute.parseInk> {
+  const ink = page.ink ? await compute.parseInk(page.ink) : NO_INK;
+  const withheld = ink.strokes.length === 0 && !ink.damage && (await compute.readPage(page.html)).hasInkMarker;
   return withheld ? { ...ink, damage: 'OneNote marks ink on this page but sent no strokes' } : ink;
 }
 
@@ -20,8 +22,8 @@ const damageNotes = ({ damage }: Ink): string[] =>
     ? [`The handwriting is damaged (${damage}), so some or all of it is not shown. The page in OneNote may be fine.`]
     : [];
 
-async function transcriptOf(view: View, pageId: string, id: string) {
-  const found = await view.mirror.transcripts
+async function transcriptOf(call: Call, pageId: string, id: string) {
+  const found = await call.transcripts
     .find({ pageId, inkId: id })
     .then((transcript) => ({ transcript }), ignoring('store-unavailable'));
   if (!found) return { state: 'unavailable', notes: [] };
@@ -46,14 +48,14 @@ async function transcriptOf(view: View, pageId: string, id: string) {
 }
 
 /** A page's text and handwriting. The tiles are drawn on demand, from any one onward. */
-export async function readPageWithInk(view: View, pageId: string, format: 'markdown' | 'html') {
-  const page = await openPage(view, pageId);
-  const text = format === 'html' ? trimmedHtml(page.html) : parsedPage(page.html).markdown;
-  const ink = inkOf(page);
+export async function readPageWithInk(call: Call, pageId: string, format: 'markdown' | 'html') {
+  const page = await openPage(call, pageId);
+  const text = format === 'html' ? trimmedHtml(page.html) : (await compute.readPage(page.html)).markdown;
+  const ink = await inkOf(page);
   const { id } = ink;
-  const transcript = id ? await transcriptOf(view, page.page.id, id) : undefined;
+  const transcript = id ? await transcriptOf(call, page.page.id, id) : undefined;
   return {
-    about: { ...identify(view, page), ...page.source },
+    about: { ...identify(call, page), ...page.freshness },
     text,
     transcript,
     /** Changes when a cursor into this page would no longer fit it. */
@@ -67,8 +69,8 @@ export async function readPageWithInk(view: View, pageId: string, format: 'markd
           notes: damageNotes(ink),
         };
       const { tiles, tileCount, images, notes } = await drawTiles(
-        view,
-        await picturesOfInk(view, page, ink),
+        call,
+        await picturesOfInk(call, page, ink),
         firstTile,
       );
       const about = {
@@ -85,14 +87,14 @@ export async function readPageWithInk(view: View, pageId: string, format: 'markd
 }
 
 /** The page as it looks. */
-export async function viewPage(view: View, pageId: string, region: Box | undefined) {
-  const page = await openPage(view, pageId);
-  const ink = inkOf(page);
+export async function viewPage(call: Call, pageId: string, region: Box | undefined) {
+  const page = await openPage(call, pageId);
+  const ink = await inkOf(page);
   return {
-    about: { ...identify(view, page), ...page.source },
-    version: digest(`${ink.id}${parsedPage(page.html).markdown}`),
+    about: { ...identify(call, page), ...page.freshness },
+    version: digest(`${ink.id}${(await compute.readPage(page.html)).markdown}`),
     async draw(firstTile: number) {
-      const drawn = await drawTiles(view, await wholePage(view, page, ink, region), firstTile);
+      const drawn = await drawTiles(call, await wholePage(call, page, ink, region), firstTile);
       const empty =
         drawn.tileCount === 0 ? [`There is nothing to draw ${region ? 'in that region' : 'on this page'}.`] : [];
       return { ...drawn, notes: [...damageNotes(ink), ...drawn.notes, ...empty] };
@@ -101,37 +103,35 @@ export async function viewPage(view: View, pageId: string, region: Box | undefin
 }
 
 export async function saveTranscript(
-  view: View,
+  call: Call,
   save: { pageId: string; inkId: string; text: string; tile?: number | undefined },
 ) {
-  let page = await openPage(view, save.pageId);
-  const isCurrent = () => inkOf(page).id === save.inkId.toLowerCase();
+  let page = await openPage(call, save.pageId);
+  const inkId = save.inkId.toLowerCase();
   // The model may have read newer ink than the mirror holds.
-  if (!isCurrent() && !view.live) {
-    view.live = true;
-    page = await openPage(view, page.page.id);
-  }
-  if (inkOf(page).strokes.length === 0)
+  if ((await inkOf(page)).id !== inkId) page = await openPage(call, page.page.id, { fresh: true });
+  const ink = await inkOf(page);
+  if (ink.strokes.length === 0)
     throw new Failure('invalid', 'This page has no handwriting to transcribe. Nothing was saved.');
-  if (!isCurrent()) {
+  if (ink.id !== inkId) {
     throw new Failure(
       'conflict',
       "The page's ink has changed since that inkId, so nothing was saved. Read it again with get_page_content.",
     );
   }
-  const { tiles } = await picturesOfInk(view, page, inkOf(page));
-  const { missingTiles, replacedCharacters } = await view.mirror.transcripts.save({
+  const { tiles } = await picturesOfInk(call, page, ink);
+  const { missingTiles, replacedCharacters } = await call.transcripts.save({
     ...save,
-    inkId: save.inkId.toLowerCase(),
+    inkId,
     pageId: page.page.id,
     tileCount: tiles.length,
   });
   return {
     saved: true,
-    ...(view.policy(page.section) === 'unmirrored' && {
+    ...(!call.mirror.isMirrored(page.section) && {
       note: 'This notebook is not mirrored, so the transcript comes with the page but is not searched.',
     }),
-    ...identify(view, page),
+    ...identify(call, page),
     ...(missingTiles.length > 0 && { missingTiles }),
     ...(replacedCharacters > 0 && { replacedCharacters }),
   };

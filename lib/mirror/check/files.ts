@@ -1,0 +1,77 @@
+// A page's pictures and attached files. A resource never changes, so its id is all that says whether we have it.
+import { MAX_ATTACHMENT_BYTES } from '../../attachments/open.ts';
+import type { Attachment } from '../../page/model/attachments.ts';
+import { ignoring } from '../../platform/errors.ts';
+import { contentName, putText } from '../store/blobs.ts';
+import type { Download, LocatedPage } from '../store/records.ts';
+import { noteDownload } from '../store/updates.ts';
+import { withSource } from './check.ts';
+import type { Context } from './context.ts';
+
+export interface PageFile {
+  bytes: Buffer;
+  type: string;
+}
+
+/** The original of an image, unless it is in a format that only Windows draws. */
+export function urlOf({ url, fullUrl, fullType = 'image/png' }: Attachment): string {
+  return fullUrl && /^image\/(png|jpe?g|gif|webp|tiff?)$/i.test(fullType) ? fullUrl : url;
+}
+
+export const resourceId = (attachment: Attachment): string =>
+  /\/resources\/([^/]+)\//.exec(urlOf(attachment))?.[1] ?? '';
+
+function downloadOf({ page: { downloads = {} } }: LocatedPage, attachment: Attachment): Download | undefined {
+  const id = resourceId(attachment);
+  return Object.hasOwn(downloads, id) ? downloads[id] : undefined;
+}
+
+export async function storedFile(
+  { runtime }: Context,
+  located: LocatedPage,
+  attachment: Attachment,
+): Promise<PageFile | undefined> {
+  const download = downloadOf(located, attachment);
+  const bytes = download && (await runtime.blobs.get(download.bytes).catch(ignoring('store-unavailable')));
+  const isIntact = bytes && contentName(bytes) === download.bytes;
+  return isIntact ? { bytes, type: download.type } : undefined;
+}
+
+/** Runs an upload, if the page's notebook is mirrored, and records the blobs that it names. */
+async function keep(
+  { view }: Context,
+  located: LocatedPage,
+  attachment: Attachment,
+  upload: () => Promise<Partial<Download>>,
+): Promise<void> {
+  if (view.offline || view.policy(located.section) === 'unmirrored') return;
+  const uploaded = await upload().catch(ignoring('store-unavailable'));
+  if (uploaded) await view.commit(noteDownload(located, resourceId(attachment), uploaded));
+}
+
+export async function downloadFile(context: Context, located: LocatedPage, attachment: Attachment): Promise<PageFile> {
+  const file = await withSource(context, (session) =>
+    session.at(located.section.location).resource(urlOf(attachment), { maxBytes: MAX_ATTACHMENT_BYTES }),
+  );
+  await keep(context, located, attachment, async () => {
+    const name = contentName(file.bytes);
+    await context.runtime.blobs.put(name, file.bytes);
+    return { bytes: name, type: file.type };
+  });
+  return file;
+}
+
+/** Keeps the text of a downloaded file, for the index. */
+export async function saveFileText(
+  context: Context,
+  located: LocatedPage,
+  attachment: Attachment,
+  text: string,
+): Promise<void> {
+  if (downloadOf(located, attachment)?.text) return;
+  await keep(context, located, attachment, async () => {
+    const name = contentName(text);
+    await putText(context.runtime.blobs, name, text);
+    return { text: name };
+  });
+}

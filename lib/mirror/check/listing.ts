@@ -1,0 +1,72 @@
+// Reading one section's list of pages.
+import { CALL_TIME_MS } from '../../graph/budget.ts';
+import { isFailure } from '../../platform/errors.ts';
+import { allOf } from '../store/draft.ts';
+import { sectionProblem } from '../store/problems.ts';
+import type { PageRecord, Section } from '../store/records.ts';
+import { listingCost, visiblePages } from '../store/summary.ts';
+import { addSection } from '../store/updates.ts';
+import { CHECK_TIME_MS, check, withSource } from './check.ts';
+import { listedAt, listingIsConfirmed, skipsChecks } from './confirmed.ts';
+import type { Context } from './context.ts';
+import { listSection } from './fetch.ts';
+import { current, type Freshness, frozen, unchecked } from './freshness.ts';
+import { confirmTree } from './structure.ts';
+
+export interface Listing {
+  freshness: Freshness;
+  pages: PageRecord[];
+}
+
+async function relist(context: Context, section: Section): Promise<undefined> {
+  const { view } = context;
+  const startedAt = view.moment();
+  const isQuick = listedAt(view, section) > 0 && listingCost(section) === 1;
+  const withinMs = isQuick ? CHECK_TIME_MS : CALL_TIME_MS;
+  try {
+    const update = await withSource(context, (session) => listSection(context, session, section), { withinMs });
+    await view.commit(allOf([addSection(section), update]));
+  } catch (error) {
+    if (isFailure(error, 'locked', 'not-found') && section.name)
+      await view.commit(sectionProblem(section.id, { failure: error, at: startedAt }));
+    throw error;
+  }
+}
+
+/** The section's pages, from the mirror where that is confirmed, and otherwise from one listing. */
+export async function readListing(context: Context, target: Section): Promise<Listing> {
+  const { view, fresh, freshSince, openedAt } = context;
+  const section = () => view.latest(target);
+  // A rename need not move the section's stamp, so only a listing will do for a fresh answer.
+  const mustList = fresh || (freshSince === openedAt && listingCost(section()) === 1);
+
+  function isAnswered(): boolean {
+    if (section().summary?.problem || !listingIsConfirmed(context, section())) return false;
+    return !mustList || listedAt(view, section()) >= freshSince;
+  }
+
+  async function stored(freshnessAt: (readAt: number) => Freshness): Promise<Listing | undefined> {
+    const manifest = await view.manifest(target.id);
+    if (!manifest?.listedAt) return undefined;
+    return { freshness: freshnessAt(manifest.listedAt), pages: visiblePages(manifest) };
+  }
+
+  async function fromMirror(): Promise<Listing | undefined> {
+    const wasListed = listedAt(view, section()) > 0;
+    if (wasListed && skipsChecks(context, section())) return stored(frozen);
+    // One reading of the tree can confirm a listing that would take many requests.
+    if (wasListed && !fresh && !isAnswered() && listingCost(section()) > 1) await confirmTree(context);
+    return isAnswered() ? stored((readAt) => current(context, readAt)) : undefined;
+  }
+
+  const confirmed = await fromMirror();
+  if (confirmed) return confirmed;
+
+  const failure = await check(context, { key: `list ${target.id}`, isAnswered, run: () => relist(context, section()) });
+  if (failure?.kind === 'not-found') throw failure;
+  const checked = await stored((readAt) => (failure ? unchecked(readAt, failure) : current(context, readAt)));
+  if (checked) return checked;
+  if (failure) throw failure;
+  // The store lost the listing between taking it and giving it back.
+  return readListing(context, target);
+}

@@ -1,0 +1,140 @@
+import type { RequestBudget } from '../graph/budget.ts';
+import type { Ink } from '../ink/parse/parse.ts';
+import type { Tile } from '../ink/tiling/tiles.ts';
+import type { Attachment } from '../page/model/attachments.ts';
+import type { Container } from '../page/model/source.ts';
+import { Changes } from './changes.ts';
+import type { AreaId } from './check/area.ts';
+import { type Context, freshContext, type MirrorParts, openContext } from './check/context.ts';
+import { downloadFile, saveFileText, storedFile } from './check/files.ts';
+import { type IndexQuery, queryIndex } from './check/indexing.ts';
+import { readListing } from './check/listing.ts';
+import { locatePage, locateSection } from './check/locate.ts';
+import { readPage } from './check/page.ts';
+import { confirmGroups, confirmTree, readChildren, readNotebooks } from './check/structure.ts';
+import { survey } from './check/survey.ts';
+import { mirrorStatus } from './status.ts';
+import { pathOf } from './store/catalog.ts';
+import type { Catalog, LocatedPage, PageRecord, Section } from './store/records.ts';
+import { visiblePages } from './store/summary.ts';
+import { tileImage } from './store/tiles.ts';
+
+export { CHECK_TIME_MS } from './check/check.ts';
+export { resourceId, urlOf } from './check/files.ts';
+export { type Freshness, leastCurrent } from './check/freshness.ts';
+export type { OpenPage } from './check/page.ts';
+export type { Survey } from './check/survey.ts';
+export { notebookOf, unplacedSection } from './store/catalog.ts';
+export { changedAt, newestFirst, stampTime } from './store/change.ts';
+export type { Group, LocatedPage, Notebook, PageRecord, Section } from './store/records.ts';
+
+export interface ReadOptions {
+  /** Rely on nothing that was read before this call began. */
+  fresh?: boolean;
+}
+
+/** The mirror as one call uses it. Each read checks OneNote where it has to, and returns its freshness. */
+export class MirrorSession {
+  readonly changes: Changes;
+  readonly #context: Context;
+  readonly #transcriptCursor: Promise<string | undefined> | undefined;
+
+  /** `transcriptCursor` is what the index's head start resolves to, if the call gave it one. */
+  static async open(mirror: MirrorParts, budget: RequestBudget, transcriptCursor?: Promise<string | undefined>) {
+    return new MirrorSession(await openContext(mirror, budget), transcriptCursor);
+  }
+
+  private constructor(context: Context, transcriptCursor: Promise<string | undefined> | undefined) {
+    this.#context = context;
+    this.#transcriptCursor = transcriptCursor;
+    this.changes = new Changes(context);
+  }
+
+  /** Notebooks, groups and sections, as current as the last `tree`, `groups` or `survey` said. */
+  get catalog(): Readonly<Catalog> {
+    return this.#context.view.catalog;
+  }
+
+  /** The store is out of reach, or the settings keep reads away from it. */
+  get offline(): boolean {
+    return this.#context.view.offline;
+  }
+
+  /** Whether the content of the section's pages is kept. */
+  isMirrored(section: Section): boolean {
+    return this.#context.view.policy(section) !== 'unmirrored';
+  }
+
+  pathOf(child: Pick<Section, 'name' | 'parentId'>): string {
+    return pathOf(this.catalog, child);
+  }
+
+  locateSection(id: string) {
+    return locateSection(this.#context, id);
+  }
+
+  locatePage(id: string) {
+    return locatePage(this.#context, id);
+  }
+
+  tree(options?: ReadOptions) {
+    return confirmTree(this.#contextFor(options));
+  }
+
+  groups(notebookId: string, options?: ReadOptions) {
+    return confirmGroups(this.#contextFor(options), notebookId);
+  }
+
+  notebooks(options?: ReadOptions) {
+    return readNotebooks(this.#contextFor(options));
+  }
+
+  children(container: Container, options?: ReadOptions) {
+    return readChildren(this.#contextFor(options), container);
+  }
+
+  pages(section: Section, options?: ReadOptions) {
+    return readListing(this.#contextFor(options), section);
+  }
+
+  page(located: LocatedPage, options?: ReadOptions) {
+    return readPage(this.#contextFor(options), located);
+  }
+
+  survey(areaId: AreaId) {
+    return survey(this.#context, areaId);
+  }
+
+  /** The section's pages with no check, so as current as the last `survey` said. */
+  async storedPages(sectionId: string): Promise<PageRecord[]> {
+    return visiblePages(await this.#context.view.manifest(sectionId));
+  }
+
+  queryIndex<T>(query: IndexQuery<T>) {
+    return queryIndex(this.#context, query, this.#transcriptCursor);
+  }
+
+  storedFile(located: LocatedPage, attachment: Attachment) {
+    return storedFile(this.#context, located, attachment);
+  }
+
+  downloadFile(located: LocatedPage, attachment: Attachment) {
+    return downloadFile(this.#context, located, attachment);
+  }
+
+  saveFileText(located: LocatedPage, attachment: Attachment, text: string) {
+    return saveFileText(this.#context, located, attachment, text);
+  }
+
+  tileImage(inkName: string | undefined, ink: Ink, tile: Tile, index: number) {
+    return tileImage(this.#context.runtime.blobs, inkName, ink, tile, index);
+  }
+
+  status() {
+    return mirrorStatus(this.#context);
+  }
+
+  #contextFor({ fresh = false }: ReadOptions = {}): Context {
+    return fresh ? freshContext(this.#context) : this.#context;
+  }
+}

@@ -1,0 +1,67 @@
+// The mirror's part of `get_status`. It comes from the store alone, and costs no Graph request.
+import { timestamp } from '../platform/clock.ts';
+import { treeCheckedAt } from './check/confirmed.ts';
+import { type MirrorParts, openBackgroundContext } from './check/context.ts';
+import { backlogOf, coverageOf, mirroredSections, sectionsToRecheck } from './check/coverage.ts';
+import { pathOf } from './store/catalog.ts';
+import type { Policy } from './store/selection.ts';
+import type { View } from './store/view.ts';
+import { lastReport } from './sync/reports.ts';
+
+const PROBLEMS_SHOWN = 30;
+/** The share of each hour that background work may use. */
+const BACKGROUND_SHARE = 0.9;
+
+async function failedPages(view: View) {
+  const failed = [];
+  for (const section of view.catalog.sections.values()) {
+    if (!section.summary?.failed || failed.length >= PROBLEMS_SHOWN) continue;
+    const path = pathOf(view.catalog, section);
+    for (const { id, title, problem } of (await view.manifest(section.id))?.pages.values() ?? [])
+      if (problem) failed.push({ id, title: title.slice(0, 200), path, cause: problem.message });
+  }
+  return failed.slice(0, PROBLEMS_SHOWN);
+}
+
+function notebookCounts({ catalog, selection }: View): Record<Policy, number> {
+  const counts = { mirrored: 0, frozen: 0, unmirrored: 0 };
+  for (const notebook of catalog.notebooks.values()) counts[selection.ofNotebook(notebook)]++;
+  return counts;
+}
+
+/** It reads the store afresh, since a call's own view hides an outage. */
+export async function mirrorStatus(mirror: MirrorParts) {
+  const { runtime, selection } = mirror;
+  const [context, sync, sweep] = await Promise.all([
+    openBackgroundContext(mirror),
+    lastReport(runtime, 'sync'),
+    lastReport(runtime, 'sweep'),
+  ]);
+  const { view } = context;
+  const sections = mirroredSections(view);
+  const { sectionsListed, pagesKnown, pagesStored, unreadable } = coverageOf(context, sections);
+  const backlog = backlogOf(context);
+  const minutesToFinish = Math.ceil(
+    (60 * backlog.requests) / (runtime.settings.GRAPH_REQUESTS_PER_HOUR * BACKGROUND_SHARE),
+  );
+  const hasStarted = view.head.catalog !== undefined;
+  const unmatched = hasStarted ? selection.unmatched(view.catalog) : [];
+  const progress = backlog.requests > 0 ? 'syncing' : 'synced';
+  const checkedAt = treeCheckedAt(view);
+  return {
+    state: hasStarted ? progress : 'not synced yet',
+    coverage: { notebooks: notebookCounts(view), sections: sections.length, sectionsListed, pagesKnown, pagesStored },
+    backlog: hasStarted ? { ...backlog, minutesToFinish } : undefined,
+    sectionsToRecheck: sectionsToRecheck(view),
+    treeCheckedAt: checkedAt ? timestamp(checkedAt) : undefined,
+    lastSync: sync && { at: timestamp(sync.at), ok: sync.ok },
+    lastSweep: sweep && { at: timestamp(sweep.at), ok: sweep.ok },
+    unreadableSections: unreadable.slice(0, PROBLEMS_SHOWN).map((section) => ({
+      id: section.id,
+      path: pathOf(view.catalog, section),
+      cause: section.summary?.problem?.message,
+    })),
+    failedPages: await failedPages(view),
+    settingsThatNameNoNotebook: unmatched.length > 0 ? unmatched : undefined,
+  };
+}

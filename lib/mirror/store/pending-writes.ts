@@ -1,0 +1,66 @@
+// A pending write is one of our own writes, kept in the head from just before it is sent until OneNote's replies have
+// had time to show it. It voids what was read earlier, and lets a reply that trails it be recognised.
+import { tidyName } from '../../page/model/names.ts';
+import { MINUTE } from '../../platform/clock.ts';
+import { SETTLE_MS } from './change.ts';
+import type { Draft } from './draft.ts';
+import type { Head, PendingWrite } from './records.ts';
+
+/** No write is still in flight this long after it started, so a crashed one stops mattering then. */
+const IN_FLIGHT_MS = MINUTE;
+const KEPT_MS = 10 * MINUTE;
+
+const endOf = (write: PendingWrite): number => write.finishedAt ?? write.startedAt + IN_FLIGHT_MS;
+
+/** What was read before this moment may be missing one of the matching writes. */
+export function writtenUntil(head: Head, matches: (write: PendingWrite) => boolean): number {
+  return Math.max(0, ...head.writes.filter(matches).map(endOf));
+}
+
+/** The page's finished writes that a reply requested at `readAt` may not show yet, oldest first. */
+export function unsettledWrites(head: Head, pageId: string, readAt: number): PendingWrite[] {
+  const isUnsettled = ({ finishedAt }: PendingWrite) => finishedAt !== undefined && readAt < finishedAt + SETTLE_MS;
+  return head.writes.filter((write) => write.pageId === pageId && isUnsettled(write));
+}
+
+/** The title that a reply showed, unless that is the one from before our own write, which replies can trail. */
+export function titleAfterWrites(head: Head, pageId: string, readAt: number, shown: string): string {
+  const renames = unsettledWrites(head, pageId, readAt).filter((write) => write.title !== undefined);
+  const trails = renames.some(({ formerTitle = '' }) => tidyName(formerTitle) === tidyName(shown));
+  return trails ? (renames.at(-1)?.title ?? shown) : shown;
+}
+
+/** Voids what the write touched in the records themselves, so that the pending write can later be dropped. */
+export async function invalidate(draft: Draft, write: PendingWrite): Promise<void> {
+  const at = endOf(write);
+  if (!write.sectionId) {
+    draft.head.extendedAt = Math.max(at, draft.head.extendedAt ?? 0);
+    return;
+  }
+  draft.voidListing(write.sectionId, at);
+  const manifest = await draft.manifest(write.sectionId);
+  if (!manifest) return;
+  manifest.surpriseAt = Math.max(at, manifest.surpriseAt ?? 0);
+  const page = manifest.pages.get(write.pageId ?? '');
+  if (!page) return;
+  const edited = write.before !== undefined || write.title !== undefined;
+  manifest.pages.set(page.id, {
+    ...page,
+    change: { noticedAt: at, settledAt: at + SETTLE_MS },
+    announced: true,
+    problem: undefined,
+    editedAt: edited ? at : page.editedAt,
+  });
+}
+
+const isExpired = (write: PendingWrite, now: number): boolean => endOf(write) + (write.finishedAt ? KEPT_MS : 0) < now;
+
+export const hasExpiredWrites = (head: Head, now: number): boolean =>
+  head.writes.some((write) => isExpired(write, now));
+
+export async function dropExpiredWrites(draft: Draft, now: number): Promise<void> {
+  const expired = draft.head.writes.filter((write) => isExpired(write, now));
+  draft.head.writes = draft.head.writes.filter((write) => !expired.includes(write));
+  const crashed = expired.filter((write) => !write.finishedAt);
+  for (const write of crashed) await invalidate(draft, write);
+}

@@ -1,0 +1,4 @@
+// What tools can ask of many pages at once. Each answer says what it could not cover.
+export { recentPages } from './recent.ts';
+export { searchPages } from './search.ts';
+export { listTodos } from './todos.ts';
