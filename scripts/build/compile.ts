@@ -15,8 +15,10 @@ const INSTALLED = [
   'tinypool',
 ];
 
+const FONTS = Object.keys(manifest.dependencies).filter((name) => name.startsWith('@fontsource'));
+
 /** Found with import.meta.resolve, so that the only sign of them in a bundle is their name. */
-const RESOLVED = ['@fontsource/carlito', 'unpdf'];
+const RESOLVED = [...FONTS, 'unpdf'];
 
 const slimming: Plugin = {
   name: 'slimming',

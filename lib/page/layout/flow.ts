@@ -6,11 +6,12 @@ import { distinctTags, type Tag, tagsOf } from '../model/tags.ts';
 import { DROPPED } from '../read/atoms.ts';
 import { BLOCK_ELEMENTS, isCitation } from '../read/blocks.ts';
 import { localName, readMath } from '../read/math.ts';
+import { type Frame, facing, startsAtRight } from './frame.ts';
 import { lengthOf, withinReach } from './lengths.ts';
 import { type Span, wrap } from './lines.ts';
 import type { Piece } from './pieces.ts';
 import { layOutTable } from './table.ts';
-import { BODY_TEXT, pitchOf, styleInside, type TextStyle } from './text-style.ts';
+import { BODY_TEXT, looksSame, pitchOf, styleInside, type TextStyle } from './text-style.ts';
 import { collapsed, printable } from './whitespace.ts';
 
 // Graph gives no heights and no line breaks. They are worked out here, from the font's widths and OneNote's habits.
@@ -30,18 +31,6 @@ const EMBED_SIZES = new Map([
   ['object', { width: 96, height: 72 }],
 ]);
 
-export interface Frame {
-  x: number;
-  width: number;
-  text: TextStyle;
-  /** Tags hang in the margin, but cannot hang out of a table cell. */
-  cellLeft?: number;
-  /** Nothing below this is wanted. */
-  floor?: number;
-  /** Set inside a list. */
-  itemNumbers?: ReadonlyMap<Element, number>;
-}
-
 /** Stacks the content of one outline or cell. */
 class Flow {
   right: number;
@@ -51,7 +40,8 @@ class Flow {
   /** Margins collapse into the largest, and count only between two things. */
   #margin = 0;
   #spans: Span[] = [];
-  /** These wait for the next line or image, and go to its left. */
+  #afterSpace = false;
+  /** These wait for the next line or image, and go beside its start. */
   #tags: Tag[] = [];
   #marker: { number: number | undefined; type: string } | undefined;
 
@@ -68,8 +58,8 @@ class Flow {
   }
 
   #add(node: ChildNode, frame: Frame, text: TextStyle): void {
-    if (isTag(node) && positionOf(node)) layOutPositioned(node, text, this.#pieces, frame.floor);
-    else if (this.bottom > (frame.floor ?? Infinity)) return;
+    if (isTag(node) && positionOf(node)) layOutPositioned(node, text, this.#pieces, frame.lowestWanted);
+    else if (this.bottom > (frame.lowestWanted ?? Infinity)) return;
     else if (isText(node)) this.#text(node.data, frame, text);
     else if (isDroppedMarker(node)) this.#text(DROPPED, frame, { ...text, color: 'gray' });
     else if (!isTag(node)) for (const child of hasChildren(node) ? node.children : []) this.#add(child, frame, text);
@@ -98,9 +88,13 @@ class Flow {
     for (const [index, line] of lines.entries()) {
       if (index > 0) this.#endLine(frame, pitchOf(style));
       let text = printable(line);
-      const last = this.#spans.at(-1)?.text;
-      if (!style.preformatted && (!last || last.endsWith(' '))) text = text.replace(/^ |^\t+$/, '');
-      if (text) this.#spans.push({ text, style });
+      const last = this.#spans.at(-1);
+      if (!style.preformatted && (!last || this.#afterSpace)) text = text.replace(/^ |^\t+$/, '');
+      if (!text) continue;
+      this.#afterSpace = text.endsWith(' ');
+      // Graph cuts words into spans where only the language changes, and their letters must still join.
+      if (last && looksSame(last.style, style)) last.text += text;
+      else this.#spans.push({ text, style });
     }
   }
 
@@ -109,8 +103,9 @@ class Flow {
     const isList = name === 'ul' || name === 'ol';
     const margin = (side: string, usual = 0) => lengthOf(style.get(`margin-${side}`) ?? style.get('margin')) ?? usual;
     const spacing = name === 'p' ? PARAGRAPH_MARGIN : 0;
-    const indent = isList || name === 'blockquote' ? LIST_INDENT : margin('left');
-    const frame = { ...outer, x: outer.x + indent, width: outer.width - indent };
+    const fromRight = startsAtRight(outer);
+    const indent = isList || name === 'blockquote' ? LIST_INDENT : margin(fromRight ? 'right' : 'left');
+    const frame = { ...outer, x: fromRight ? outer.x : outer.x + indent, width: outer.width - indent };
     if (isList) frame.itemNumbers = itemNumbers(element);
     if (name === 'li' && frame.itemNumbers) {
       this.#marker = { number: frame.itemNumbers.get(element), type: listStyleOf(element) };
@@ -138,7 +133,8 @@ class Flow {
       height: height ?? (width ?? usual.width) / aspect,
     };
     const { x, y } = this.#place(frame, Math.min(size.height, LINE_PITCH));
-    this.#put({ kind: 'embed', element, box: { x, y, ...size } });
+    const box = { x, y, ...size };
+    this.#put({ kind: 'embed', element, box: positionOf(element) ? box : facing(frame, box) });
   }
 
   /** Sets the waiting text. With none, leaves a blank line if given its height. */
@@ -149,36 +145,48 @@ class Flow {
     }
     const x = this.#contentLeft(frame);
     const room = Math.min(Math.max(LIST_INDENT, frame.x + frame.width - x), WIDEST_LINE);
-    const share = frame.width === Infinity ? 0 : frame.text.align;
-    for (const line of wrap(this.#spans, room)) {
+    const fromRight = startsAtRight(frame);
+    const left = fromRight ? frame.x : x;
+    const share = frame.width === Infinity ? 0 : (frame.text.align ?? (fromRight ? 1 : 0));
+    for (const line of wrap(this.#spans, room, frame.text.direction)) {
       const { width, height } = line;
-      const box = { x: x + share * (room - width), y: this.#place(frame, height).y, width, height };
-      if (line.runs.some(({ text }) => text.trim())) this.#put({ kind: 'text', line, box });
+      const box = { x: left + share * (room - width), y: this.#place(frame, height).y, width, height };
+      if (line.fragments.some(({ text }) => text.trim())) this.#put({ kind: 'text', line, box });
       else this.bottom = box.y + height;
     }
     this.#spans = [];
   }
 
-  #contentLeft({ x, cellLeft = -Infinity }: Frame): number {
-    return Math.max(x, cellLeft + this.#tags.length * TAG_ROOM + (this.#marker ? MARKER_ROOM : 0));
+  /** Where content would start if the frame ran from left to right. */
+  #contentLeft(frame: Frame): number {
+    const { x, width, cell } = frame;
+    if (!cell) return x;
+    const indent = startsAtRight(frame) ? cell.x + cell.width - (x + width) : x - cell.x;
+    const needed = this.#tags.length * TAG_ROOM + (this.#marker ? MARKER_ROOM : 0);
+    return x + Math.max(0, needed - indent);
   }
 
   /** Where the next thing goes. Its list marker and tags are put beside its first `height` px. */
   #place(frame: Frame, height: number): { x: number; y: number } {
-    const [x, y] = [this.#contentLeft(frame), this.bottom + (this.bottom > this.#top ? this.#margin : 0)];
-    const beside = (left: number, size: number) => ({ x: left, y: y + (height - size) / 2, width: size, height: size });
+    const x = this.#contentLeft(frame);
+    const y = this.bottom + (this.bottom > this.#top ? this.#margin : 0);
+    const square = (left: number, size: number) => ({ x: left, y: y + (height - size) / 2, width: size, height: size });
     let left = x;
-    if (this.#marker && this.#marker.type !== 'none') {
-      const { number, type } = this.#marker;
-      const [line] =
-        number === undefined ? [] : wrap([{ text: numberLabel(number, type), style: frame.text }], Infinity);
-      const box = line ? { ...beside(x - 8 - line.width, line.height), width: line.width } : beside(x - 17, 5);
-      this.#pieces.push(line ? { kind: 'text', line, box } : { kind: 'bullet', shape: type, box });
-      left = Math.min(x - MARKER_ROOM, box.x);
+    const marker = this.#marker?.type === 'none' ? undefined : this.#marker;
+    if (marker?.number !== undefined) {
+      const label = { text: numberLabel(marker.number, marker.type), style: frame.text };
+      for (const line of wrap([label], Infinity, frame.text.direction)) {
+        const box = { ...square(x - 8 - line.width, line.height), width: line.width };
+        this.#pieces.push({ kind: 'text', line, box: facing(frame, box) });
+        left = Math.min(x - MARKER_ROOM, box.x);
+      }
+    } else if (marker) {
+      this.#pieces.push({ kind: 'bullet', shape: marker.type, box: facing(frame, square(x - 17, 5)) });
+      left = x - MARKER_ROOM;
     }
     for (const tag of this.#tags.toReversed()) {
       left -= TAG_ROOM;
-      this.#pieces.push({ kind: 'tag', tag, box: beside(left, 14) });
+      this.#pieces.push({ kind: 'tag', tag, box: facing(frame, square(left, 14)) });
     }
     this.#margin = 0;
     this.#tags = [];
@@ -197,22 +205,27 @@ function flowCell(cell: Element, frame: Frame, top: number, pieces: Piece[]): Fl
   return new Flow(frame.x, top, pieces).element(cell, frame, frame.text);
 }
 
-function layOutPositioned(element: Element, text: TextStyle, pieces: Piece[], floor?: number): Flow {
+function layOutPositioned(element: Element, text: TextStyle, pieces: Piece[], lowestWanted?: number): Flow {
   const position = positionOf(element) ?? DEFAULT_OUTLINE;
   const [left, top] = [withinReach(position.left), withinReach(position.top)];
-  const frame = { x: left, width: lengthOf(styleOf(element).get('width')) || DEFAULT_OUTLINE.width, text, floor };
+  const frame = {
+    x: left,
+    width: lengthOf(styleOf(element).get('width')) || DEFAULT_OUTLINE.width,
+    text,
+    lowestWanted,
+  };
   return new Flow(left, top, pieces).element(element, frame, text).fill([], frame);
 }
 
 const textAround = (node: ChildNode | null): TextStyle =>
   node && isTag(node) ? { ...styleInside(node, styleOf(node), BODY_TEXT), highlight: undefined } : BODY_TEXT;
 
-/** Everything typed or placed on a page. What starts below `floor` may be left out. */
-export function layOut(document: Document, floor?: number): Piece[] {
+/** Everything typed or placed on a page. What starts below `lowestWanted` may be left out. */
+export function layOut(document: Document, lowestWanted?: number): Piece[] {
   const body = bodyOf(document);
   const pieces: Piece[] = [];
   const { left, top, width } = DEFAULT_OUTLINE;
-  new Flow(left, top, pieces).fill(body.children, { x: left, width, text: textAround(body), floor });
+  new Flow(left, top, pieces).fill(body.children, { x: left, width, text: textAround(body), lowestWanted });
   return pieces;
 }
 

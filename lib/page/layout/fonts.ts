@@ -1,59 +1,110 @@
+// The bundled fonts. A family comes in many files, each a subset of Unicode, and a file is read only when a character
+// calls for it.
 import { readFileSync } from 'node:fs';
-import opentype from 'opentype.js';
+import { create, type Font } from 'fontkit';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
 
-/** Carlito has Calibri's widths. It comes in subsets, each read when a character first calls for it. */
-const SUBSETS = ['latin', 'latin-ext', 'cyrillic', 'greek', 'vietnamese', 'cyrillic-ext', 'greek-ext'];
-
-export const UNITS_PER_EM = 2048;
-
-interface Glyph {
-  /** In ems. */
-  width: number;
-  /** SVG path data in font units, with y going up from the baseline. */
-  outline(): string;
+export interface Face {
+  bold: boolean;
+  italic: boolean;
 }
 
-/** An empty box, for a character that the font lacks. */
-export const PLACEHOLDER: Glyph = { width: 0.507, outline: () => 'M120 0h800v1300h-800zM220 100v1100h600v-1100z' };
-
-function toGlyph(source: opentype.Glyph): Glyph {
-  let outline: string | undefined;
-  return { width: (source.advanceWidth ?? 0) / UNITS_PER_EM, outline: () => (outline ??= source.path.toPathData(0)) };
+export interface Family {
+  /** The package that holds it. */
+  source: string;
+  /** Which subsets to use. Most packages also have Latin ones, which Carlito makes needless. */
+  subsets: RegExp;
+  /** How a file's name ends. */
+  suffix(face: Face): string;
 }
 
-class Variant {
-  readonly #name: string;
-  readonly #unread = [...SUBSETS];
-  readonly #glyphs = new Map<number, Glyph>();
+const CHUNKS = /^\[\d+\]$/;
+/** A variable font holds every weight. */
+const variable = (source: string, subsets: RegExp): Family => ({ source, subsets, suffix: () => 'wght-normal' });
+const regularOnly = (source: string, subsets: RegExp): Family => ({ source, subsets, suffix: () => '400-normal' });
 
-  constructor(name: string) {
-    this.#name = name;
+/** Carlito has Calibri's widths. */
+export const CARLITO: Family = {
+  source: '@fontsource/carlito',
+  subsets: /./,
+  suffix: ({ bold, italic }) => `${bold ? 700 : 400}-${italic ? 'italic' : 'normal'}`,
+};
+export const SCRIPTS = [
+  variable('@fontsource-variable/noto-sans-arabic', /^arabic$/),
+  variable('@fontsource-variable/noto-sans-hebrew', /^hebrew$/),
+  variable('@fontsource-variable/noto-sans-devanagari', /^devanagari$/),
+  variable('@fontsource-variable/noto-sans-thai', /^thai$/),
+];
+export const CHINESE = variable('@fontsource-variable/noto-sans-sc', CHUNKS);
+export const TRADITIONAL_CHINESE = variable('@fontsource-variable/noto-sans-tc', CHUNKS);
+export const JAPANESE = variable('@fontsource-variable/noto-sans-jp', CHUNKS);
+export const KOREAN = variable('@fontsource-variable/noto-sans-kr', CHUNKS);
+export const EMOJI = variable('@fontsource-variable/noto-emoji', CHUNKS);
+const MATH = regularOnly('@fontsource/noto-sans-math', /^latin$/);
+export const SYMBOLS = [
+  MATH,
+  regularOnly('@fontsource/noto-sans-symbols-2', /^(symbols|math)$/),
+  regularOnly('@fontsource/noto-sans-symbols', /^symbols$/),
+];
+
+const readInstalled = (file: string): Buffer => readFileSync(new URL(import.meta.resolve(file)));
+
+interface Subset {
+  name: string;
+  /** Matches text that starts with one of its characters. */
+  characters: RegExp;
+}
+
+/** Each subset's characters, as in "U+20,U+30-39". */
+const UnicodeRanges = z.record(z.string(), z.string());
+
+function readSubsets(family: Family): Subset[] {
+  // This font is one whole file, though its package lists only Latin letters for it.
+  if (family === MATH) return [{ name: 'latin', characters: /^./u }];
+  const ranges = UnicodeRanges.parse(JSON.parse(readInstalled(`${family.source}/unicode.json`).toString()));
+  const used = Object.entries(ranges).filter(([name]) => family.subsets.test(name));
+  // They are listed from the rarest to the commonest.
+  return used.reverse().map(([name, list]) => {
+    const escaped = list.replace(/(?:U\+)?([\da-f]+),?/gi, '\\u{$1}');
+    return { name: name.replace(/[[\]]/g, ''), characters: new RegExp(`^[${escaped}]`, 'u') };
+  });
+}
+
+const subsetsByFamily = new Map<Family, Subset[]>();
+
+function subsetsFor(text: string, family: Family): Subset[] {
+  const subsets = subsetsByFamily.get(family) ?? readSubsets(family);
+  subsetsByFamily.set(family, subsets);
+  return subsets.filter(({ characters }) => characters.test(text));
+}
+
+/** Whether a family's package lists the first character of `text`. No font is read. */
+export const lists = (family: Family, text: string): boolean => subsetsFor(text, family).length > 0;
+
+const openFonts = new LRUCache<string, Font>({ max: 64 });
+
+function openFont({ source, suffix }: Family, subset: Subset, face: Face): Font {
+  const file = `${source}/files/${source.split('/')[1]}-${subset.name}-${suffix(face)}.woff2`;
+  const weight = face.bold ? 700 : 400;
+  const key = `${file} ${weight}`;
+  let font = openFonts.get(key);
+  if (!font) {
+    font = create(readInstalled(file)) as Font;
+    if (font.variationAxes.wght) font = font.getVariation({ wght: weight });
+    openFonts.set(key, font);
   }
+  return font;
+}
 
-  glyph(codePoint: number): Glyph {
-    for (;;) {
-      const glyph = this.#glyphs.get(codePoint);
-      if (glyph) return glyph;
-      const subset = this.#unread.shift();
-      if (!subset) return PLACEHOLDER;
-      this.#read(subset);
+/** The first font among the families that has every character of `text`. */
+export function findFont(text: string, families: Family[], face: Face): Font | undefined {
+  const codePoints = Array.from(text, (character) => character.codePointAt(0) ?? 0);
+  for (const family of families) {
+    for (const subset of subsetsFor(text, family)) {
+      const font = openFont(family, subset, face);
+      if (codePoints.every((codePoint) => font.hasGlyphForCodePoint(codePoint))) return font;
     }
   }
-
-  #read(subset: string): void {
-    const file = `@fontsource/carlito/files/carlito-${subset}-${this.#name}.woff`;
-    const { glyphs } = opentype.parse(new Uint8Array(readFileSync(new URL(import.meta.resolve(file)))).buffer);
-    for (let index = 1; index < glyphs.length; index++) {
-      const source = glyphs.get(index);
-      for (const codePoint of source.unicodes) {
-        if (!this.#glyphs.has(codePoint)) this.#glyphs.set(codePoint, toGlyph(source));
-      }
-    }
-  }
+  return undefined;
 }
-
-const upright = { regular: new Variant('400-normal'), bold: new Variant('700-normal') };
-const slanted = { regular: new Variant('400-italic'), bold: new Variant('700-italic') };
-
-export const variantOf = (bold: boolean, italic: boolean): Variant =>
-  (italic ? slanted : upright)[bold ? 'bold' : 'regular'];

@@ -33,7 +33,7 @@ export function labelledBox(
   const state = element.name !== 'img' ? '' : unreadable ? ' cannot be drawn' : ' not loaded';
   const label = `[${ref}${state}] ${oneLine(name ?? address ?? alt)}`;
   return [
-    { kind: 'cell', box, fill: '#e4e4e4', bordered: true },
+    { kind: 'rectangle', box, fill: '#e4e4e4', bordered: true },
     ...fitted(label, { ...BODY_TEXT, size: 13, color: '#444' }, grown(intersection(box, view), -4)),
   ];
 }

@@ -1,21 +1,32 @@
-import LineBreaker from 'linebreak';
-import { PLACEHOLDER } from './fonts.ts';
-import { fontOf, letterSize, pitchOf, type TextStyle } from './text-style.ts';
+import { LineBreaker } from 'linebreak';
+import { clusterAt, type Shaping, shaperFor } from './clusters.ts';
+import { type Directions, directionsOf } from './direction.ts';
+import { faceOf, letterSize, pitchOf, type TextStyle } from './text-style.ts';
 
+/** Text in one style. */
 export interface Span {
   text: string;
   style: TextStyle;
 }
 
-export interface Run extends Span {
+/** The part of a span that runs in one direction. */
+interface Stretch extends Span {
+  /** Where it starts in its paragraph. */
+  start: number;
+  shaping: Shaping;
+}
+
+/** The part of a stretch that is on one line. */
+export interface Fragment extends Stretch {
   /** The room that it takes in OneNote. */
   width: number;
-  /** The share of that for each UTF-16 unit. */
+  /** The share of that for each UTF-16 unit. A cluster's first unit has all of the cluster's. */
   widths: Float32Array;
 }
 
 export interface Line {
-  runs: Run[];
+  /** From left to right. */
+  fragments: Fragment[];
   width: number;
   height: number;
   missingGlyphs: boolean;
@@ -23,44 +34,78 @@ export interface Line {
 
 const [TAB, SPACE] = [9, 32];
 const TAB_STOP = 48;
-/** Chinese, Japanese, Korean and emoji start about here. They are an em wide. */
-const FIRST_WIDE = 0x2e80;
+const KANA = /[\u3041-\u30fa]/;
+/** In parts of bounded length, since the segmenter slows down on long text. */
+const THAI = /\p{sc=Thai}{2,500}/gu;
 
-/** The width of each UTF-16 unit, and which characters have no glyph. */
-function measure(spans: Span[], length: number) {
+function stretchesOf(spans: Span[], paragraph: string, directions: Directions | undefined): Stretch[] {
+  const stretches: Stretch[] = [];
+  const japanese = KANA.test(paragraph);
+  let start = 0;
+  for (const { text, style } of spans) {
+    const spanEnd = start + text.length;
+    while (start < spanEnd) {
+      const level = directions?.levels[start] ?? 0;
+      let end = directions ? start + 1 : spanEnd;
+      while (end < spanEnd && directions?.levels[end] === level) end++;
+      const shaping = { ...faceOf(style), japanese, rightToLeft: level % 2 === 1 };
+      stretches.push({ text: paragraph.slice(start, end), style, start, shaping });
+      start = end;
+    }
+  }
+  return stretches;
+}
+
+/** The width of each UTF-16 unit of a paragraph, and which clusters have no glyph. */
+function measure(stretches: Stretch[], length: number) {
   const widths = new Float32Array(length);
   const missing = new Uint8Array(length);
-  let offset = 0;
-  for (const { text, style } of spans) {
-    const font = fontOf(style);
+  for (const { text, style, start, shaping } of stretches) {
+    const shape = shaperFor(shaping);
     const size = letterSize(style);
     const { fixed, stretch } = style.typeface;
-    for (let at = 0; at < text.length; at++) {
-      const codePoint = text.codePointAt(at) ?? SPACE;
-      const glyph = font.glyph(codePoint === TAB ? SPACE : codePoint);
-      const isMissing = glyph === PLACEHOLDER;
-      widths[offset + at] = size * (isMissing && codePoint >= FIRST_WIDE ? 1 : (fixed ?? glyph.width * stretch));
-      if (isMissing) missing[offset + at] = 1;
-      if (codePoint > 0xffff) at++;
+    for (let at = 0; at < text.length; ) {
+      const cluster = clusterAt(text, at);
+      const shaped = shape(cluster === '\t' ? ' ' : cluster);
+      const ems = shaped.keepsWidth ? shaped.width : (fixed ?? shaped.width * stretch);
+      widths[start + at] = size * ems;
+      if (shaped.missing) missing[start + at] = 1;
+      at += cluster.length;
     }
-    offset += text.length;
   }
   return { widths, missing };
+}
+
+let wordSegmenter: Intl.Segmenter | undefined;
+
+/** Where a line may end, in rising order. Thai has no spaces, and its words are found by dictionary. */
+function breakOpportunities(text: string): number[] {
+  const positions: number[] = [];
+  const breaker = new LineBreaker(text);
+  for (let found = breaker.nextBreak(); found; found = breaker.nextBreak()) positions.push(found.position);
+  for (const { 0: thai, index: start } of text.matchAll(THAI)) {
+    wordSegmenter ??= new Intl.Segmenter('th', { granularity: 'word' });
+    for (const { index } of wordSegmenter.segment(thai)) if (index > 0) positions.push(start + index);
+  }
+  return positions.sort((a, b) => a - b);
 }
 
 /** Where each line ends: where Unicode allows, or inside a word that has a line to itself. Sets the tabs' widths. */
 function lineEnds(text: string, widths: Float32Array, room: number): number[] {
   const ends: number[] = [];
-  const breaker = new LineBreaker(text);
-  let [start, x, nextBreak] = [0, 0, 0];
+  let opportunities: number[] | undefined;
+  let passed = 0;
+  let start = 0;
+  let x = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === TAB) widths[at] = TAB_STOP - (x % TAB_STOP);
     const width = widths[at] ?? 0;
     x += width;
     if (x <= room || width === 0 || code === SPACE || at === start) continue;
-    let lastBreak = start;
-    for (; nextBreak <= at; nextBreak = breaker.nextBreak()?.position ?? Infinity) lastBreak = nextBreak;
+    opportunities ??= breakOpportunities(text);
+    while ((opportunities[passed] ?? Infinity) <= at) passed++;
+    const lastBreak = opportunities[passed - 1] ?? 0;
     start = lastBreak > start ? lastBreak : at;
     ends.push(start);
     at = start - 1;
@@ -69,33 +114,41 @@ function lineEnds(text: string, widths: Float32Array, room: number): number[] {
   return [...ends, text.length];
 }
 
+function sortLeftToRight(fragments: Fragment[], order: number[]): void {
+  const places = new Map(order.map((offset, place) => [offset, place]));
+  const placeOf = ({ start }: Fragment) => places.get(start) ?? 0;
+  fragments.sort((a, b) => placeOf(a) - placeOf(b));
+}
+
 /** Wraps a paragraph to `room` px. */
-export function wrap(spans: Span[], room: number): Line[] {
+export function wrap(spans: Span[], room: number, direction?: 'ltr' | 'rtl'): Line[] {
   const text = spans.map((span) => span.text).join('');
-  const { widths, missing } = measure(spans, text.length);
-  let [at, spanIndex, spanStart] = [0, 0, 0];
-  return lineEnds(text, widths, room).map((end) => {
-    const line: Line = { runs: [], width: 0, height: 0, missingGlyphs: false };
-    let visibleEnd = end;
-    while (visibleEnd > at + 1 && text[visibleEnd - 1] === ' ') visibleEnd--;
-    for (let span = spans[spanIndex]; span && at < visibleEnd; span = spans[spanIndex]) {
-      const spanEnd = spanStart + span.text.length;
-      if (at >= spanEnd) {
-        spanStart = spanEnd;
-        spanIndex++;
-        continue;
-      }
-      const start = at;
-      let width = 0;
-      for (const limit = Math.min(spanEnd, visibleEnd); at < limit; at++) {
-        width += widths[at] ?? 0;
-        line.missingGlyphs ||= missing[at] === 1;
-      }
-      line.runs.push({ text: text.slice(start, at), style: span.style, width, widths: widths.subarray(start, at) });
+  const directions = directionsOf(text, direction);
+  const unwrapped = stretchesOf(spans, text, directions);
+  const { widths, missing } = measure(unwrapped, text.length);
+  const lines: Line[] = [];
+  let lineStart = 0;
+  let next = 0;
+  for (const lineEnd of lineEnds(text, widths, room)) {
+    let visibleEnd = lineEnd;
+    while (visibleEnd > lineStart + 1 && text[visibleEnd - 1] === ' ') visibleEnd--;
+    const missingGlyphs = missing.subarray(lineStart, visibleEnd).includes(1);
+    const line: Line = { fragments: [], width: 0, height: 0, missingGlyphs };
+    for (let stretch = unwrapped[next]; stretch && stretch.start < visibleEnd; stretch = unwrapped[++next]) {
+      const stretchEnd = stretch.start + stretch.text.length;
+      const start = Math.max(lineStart, stretch.start);
+      const end = Math.min(visibleEnd, stretchEnd);
+      if (start >= end) continue;
+      const own = widths.subarray(start, end);
+      const width = own.reduce((sum, each) => sum + each, 0);
+      line.fragments.push({ ...stretch, text: text.slice(start, end), start, width, widths: own });
       line.width += width;
-      line.height = Math.max(line.height, pitchOf(span.style));
+      line.height = Math.max(line.height, pitchOf(stretch.style));
+      if (end < stretchEnd) break;
     }
-    at = end;
-    return line;
-  });
+    if (directions) sortLeftToRight(line.fragments, directions.visualOrder(lineStart, visibleEnd));
+    lines.push(line);
+    lineStart = lineEnd;
+  }
+  return lines;
 }

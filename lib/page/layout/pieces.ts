@@ -20,6 +20,6 @@ export interface EmbedPiece {
 }
 
 export type ShapePiece =
-  | { kind: 'cell'; box: Box; fill: string | undefined; bordered: boolean }
+  | { kind: 'rectangle'; box: Box; fill: string | undefined; bordered: boolean }
   | { kind: 'bullet'; box: Box; shape: string }
   | { kind: 'tag'; box: Box; tag: Tag };

@@ -1,7 +1,7 @@
 import { type Element, isTag } from 'domhandler';
 import { backgroundOf, styleOf } from '../model/style.ts';
 import { type Column, fitColumns } from './columns.ts';
-import type { Frame } from './flow.ts';
+import { type Frame, facing } from './frame.ts';
 import { lengthOf } from './lengths.ts';
 import type { Piece } from './pieces.ts';
 import { styleInside, type TextStyle } from './text-style.ts';
@@ -29,7 +29,8 @@ function measureColumns(rows: Cell[][], flowCell: FlowCell): Column[] {
   for (const row of rows) {
     for (const [index, { element, text }] of row.entries()) {
       const { stated = statedWidth(element), wanted = 0 } = columns[index] ?? {};
-      const right = stated ?? flowCell(element, { x: 0, width: Infinity, text, cellLeft: 0 }, 0, []).right;
+      const cell = { x: 0, width: Infinity };
+      const right = stated ?? flowCell(element, { ...cell, text, cell }, 0, []).right;
       columns[index] = { stated, wanted: Math.max(wanted, Math.ceil(right + 2 * PADDING.x + 1)) };
     }
   }
@@ -41,18 +42,20 @@ export function layOutTable(table: Element, frame: Frame, top: number, pieces: P
   const columns = measured.get(table) ?? measureColumns(rows, flowCell);
   measured.set(table, columns);
   const widths = fitColumns(columns, statedWidth(table) ?? frame.width);
-  const right = widths.reduce((sum, width) => sum + width, frame.x);
+  const total = widths.reduce((sum, width) => sum + width, 0);
+  const right = facing(frame, { x: frame.x, y: top, width: total, height: 0 }).x + total;
   const tableBorder = styleOf(table).get('border') ?? table.attribs.border ?? '0';
   let y = top;
   // An endless frame is a cell being measured, which needs only this table's width.
   for (const row of frame.width === Infinity ? [] : rows) {
     let [x, bottom] = [frame.x, y];
     const boxes = row.map(({ element, text }, index) => {
-      const box = { x, y, width: widths[index] ?? 0, height: 0 };
+      const box = facing(frame, { x, y, width: widths[index] ?? 0, height: 0 });
       const style = styleOf(element);
       const bordered = !/^(0(?![.\d]*[1-9])|none)/.test(style.get('border') ?? tableBorder);
-      pieces.push({ kind: 'cell', box, fill: backgroundOf(style) ?? text.highlight, bordered });
-      const inside = { x: x + PADDING.x, width: box.width - 2 * PADDING.x, text, cellLeft: x + PADDING.x };
+      pieces.push({ kind: 'rectangle', box, fill: backgroundOf(style) ?? text.highlight, bordered });
+      const cell = { x: box.x + PADDING.x, width: box.width - 2 * PADDING.x };
+      const inside = { ...cell, text, cell };
       bottom = Math.max(bottom, flowCell(element, inside, y + PADDING.y, pieces).bottom + PADDING.y);
       x += box.width;
       return box;

@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import { backgroundOf, firstFamily, isMonospace, pixels, type Style } from '../model/style.ts';
 import { Format, formatsInside } from '../read/formats.ts';
-import { variantOf } from './fonts.ts';
+import type { Face } from './fonts.ts';
 
 /** How another typeface differs from Calibri. Its text is drawn in Carlito, fitted to end where it really does. */
 interface Typeface {
@@ -20,8 +20,9 @@ export interface TextStyle {
   typeface: Typeface;
   color: string | undefined;
   highlight: string | undefined;
-  /** The share of a line's spare room that goes to its left. */
-  align: number;
+  /** The share of a line's spare room that goes to its left, where the page says. */
+  align: number | undefined;
+  direction: 'ltr' | 'rtl' | undefined;
   preformatted: boolean;
 }
 
@@ -38,13 +39,20 @@ const TYPEFACES: [RegExp, Typeface][] = [
   [/^verdana/, { pitch: 1.215, stretch: 1.25 }],
 ];
 
+const ALIGNMENTS = new Map([
+  ['left', 0],
+  ['center', 0.5],
+  ['right', 1],
+]);
+
 export const BODY_TEXT: TextStyle = {
   size: 11 * POINT,
   formats: 0,
   typeface: CALIBRI,
   color: undefined,
   highlight: undefined,
-  align: 0,
+  align: undefined,
+  direction: undefined,
   preformatted: false,
 };
 
@@ -74,6 +82,7 @@ export function styleInside(element: Element, style: Style, around: TextStyle): 
   const size = pixels(style.get('font-size'));
   const family = style.get('font-family');
   const align = style.get('text-align')?.toLowerCase();
+  const direction = (style.get('direction') ?? element.attribs.dir)?.toLowerCase();
   return {
     ...base,
     size: size ? Math.min(Math.max(size, SMALLEST_SIZE), LARGEST_SIZE) : base.size,
@@ -81,11 +90,20 @@ export function styleInside(element: Element, style: Style, around: TextStyle): 
     typeface: family ? typefaceOf(family) : base.typeface,
     color: style.get('color') ?? base.color,
     highlight: backgroundOf(style) ?? base.highlight,
-    align: align ? Math.max(0, ['left', 'center', 'right'].indexOf(align)) / 2 : base.align,
+    align: ALIGNMENTS.get(align ?? '') ?? base.align,
+    direction: direction === 'ltr' || direction === 'rtl' ? direction : base.direction,
   };
 }
 
-export const fontOf = ({ formats }: TextStyle) => variantOf((formats & Format.bold) > 0, (formats & Format.italic) > 0);
+export const faceOf = ({ formats }: TextStyle): Face => ({
+  bold: (formats & Format.bold) > 0,
+  italic: (formats & Format.italic) > 0,
+});
+
+export function looksSame(a: TextStyle, b: TextStyle): boolean {
+  const sameFont = a.size === b.size && a.formats === b.formats && a.typeface === b.typeface;
+  return sameFont && a.color === b.color && a.highlight === b.highlight;
+}
 
 /** Subscripts and superscripts are smaller than their line. */
 export const letterSize = ({ size, formats }: TextStyle): number =>

@@ -3,7 +3,7 @@ import type { Layer } from './layer.ts';
 import { type Encoded, encode } from './raster.ts';
 
 const ALL_SHADES = Uint8Array.from({ length: 256 }, (_, value) => value);
-/** Only what is nearly white becomes white, so that pale marks stay. */
+/** Only what is nearly white becomes white, so that pale ink stays. */
 const FOUR_SHADES = ALL_SHADES.map((value) => (value > 225 ? 255 : value > 150 ? 195 : value > 60 ? 105 : 0));
 
 function onWhite(data: Buffer, shades: Uint8Array): Buffer {

@@ -26,7 +26,7 @@ const NO_INK: Ink = { strokes: [], bounds: undefined, damage: undefined };
 
 /** Lines and rows touch. Without a gap between them, the tiles would have nowhere to end. */
 function toCover({ kind, box }: Piece): Box {
-  const air = kind === 'text' || kind === 'cell' ? 1.5 : 0;
+  const air = kind === 'text' || kind === 'rectangle' ? 1.5 : 0;
   return { ...box, y: box.y + air, height: box.height - 2 * air };
 }
 

@@ -32,7 +32,7 @@ function rectangle({ x, y, width, height }: Box, paint: string): string {
 
 export function shapeMarkup(piece: ShapePiece, tile: Tile): string {
   const box = inTile(piece.box, tile);
-  if (piece.kind === 'cell') {
+  if (piece.kind === 'rectangle') {
     const stroke = piece.bordered ? '#a3a3a3' : 'none';
     return rectangle(box, `fill="${readColor(piece.fill)?.css ?? 'none'}" stroke="${stroke}"`);
   }

@@ -1,8 +1,9 @@
 import type { Tile } from '../../ink/tiling/tiles.ts';
-import { UNITS_PER_EM } from '../layout/fonts.ts';
-import type { Run } from '../layout/lines.ts';
+import { clusterAt, shaperFor, UNITS_PER_EM } from '../layout/clusters.ts';
+import { mirrored } from '../layout/direction.ts';
+import type { Fragment } from '../layout/lines.ts';
 import type { TextPiece } from '../layout/pieces.ts';
-import { fontOf, letterSize, pitchOf } from '../layout/text-style.ts';
+import { letterSize, pitchOf, type TextStyle } from '../layout/text-style.ts';
 import { Format } from '../read/formats.ts';
 import { legibleColor, readColor } from './colors.ts';
 import { inTile } from './layer.ts';
@@ -17,28 +18,36 @@ const RULES = [
 ];
 const RULE_HEIGHT = 0.065;
 
-/** Each glyph sits in the middle of the room measured for it, and is narrowed if it would not fit. */
-function glyphsOf({ text, style, widths }: Run, left: number): string {
-  const font = fontOf(style);
+function baselineShift({ formats, size }: TextStyle): number {
+  if (formats & Format.sub) return size * SHIFT.sub;
+  return formats & Format.sup ? size * SHIFT.sup : 0;
+}
+
+/** Each cluster sits in the middle of the room measured for it, and is narrowed if it would not fit. */
+function glyphsOf({ text, style, shaping, width, widths }: Fragment, left: number): string {
+  const shape = shaperFor(shaping);
   const size = letterSize(style);
-  const y = style.size * (style.formats & Format.sub ? SHIFT.sub : style.formats & Format.sup ? SHIFT.sup : 0);
+  const y = baselineShift(style);
   let paths = '';
-  let x = left;
-  for (const { 0: character, index } of text.matchAll(/./gsu)) {
-    const room = widths[index] ?? 0;
-    x += room;
-    if (!character.trim()) continue;
-    const glyph = font.glyph(character.codePointAt(0) ?? 0);
-    const across = glyph.width > 0 ? Math.min(size * style.typeface.stretch, room / glyph.width) : size;
-    const start = (x - (room + across * glyph.width) / 2).toFixed(2);
+  let passed = 0;
+  for (let at = 0; at < text.length; ) {
+    const cluster = clusterAt(text, at);
+    const room = widths.subarray(at, at + cluster.length).reduce((sum, each) => sum + each, 0);
+    const middle = left + (shaping.rightToLeft ? width - passed - room / 2 : passed + room / 2);
+    at += cluster.length;
+    passed += room;
+    if (!cluster.trim()) continue;
+    const shaped = shape(shaping.rightToLeft && cluster.length === 1 ? mirrored(cluster) : cluster);
+    const across = shaped.width > 0 ? Math.min(size * style.typeface.stretch, room / shaped.width) : size;
+    const start = (middle - (across * shaped.width) / 2).toFixed(2);
     const matrix = `${across / UNITS_PER_EM} 0 0 ${-size / UNITS_PER_EM} ${start} ${y}`;
-    paths += `<path transform="matrix(${matrix})" d="${glyph.outline()}"/>`;
+    paths += `<path transform="matrix(${matrix})" d="${shaped.outline()}"/>`;
   }
   return paths;
 }
 
-function runMarkup(run: Run, left: number): string {
-  const { style, width } = run;
+function fragmentMarkup(fragment: Fragment, left: number): string {
+  const { style, width } = fragment;
   const bar = (top: number, height: number, paint = '') =>
     `<rect x="${left}" y="${top}" width="${width}" height="${height}" ${paint}/>`;
   const background = readColor(style.highlight);
@@ -46,18 +55,18 @@ function runMarkup(run: Run, left: number): string {
   const rules = RULES.filter(({ format }) => style.formats & format).map(({ top }) =>
     bar(top * style.size, RULE_HEIGHT * style.size),
   );
-  return `${band}<g fill="${legibleColor(style.color, style.highlight)}">${glyphsOf(run, left)}${rules.join('')}</g>`;
+  return `${band}<g fill="${legibleColor(style.color, style.highlight)}">${glyphsOf(fragment, left)}${rules.join('')}</g>`;
 }
 
 /** A line as glyph outlines, so that no text of the page reaches the SVG. */
 export function textMarkup({ box, line }: TextPiece, tile: Tile): string {
   const { x, y, height } = inTile(box, tile);
-  let runs = '';
+  let markup = '';
   let left = 0;
-  for (const run of line.runs) {
-    runs += runMarkup(run, left);
-    left += run.width;
+  for (const fragment of line.fragments) {
+    markup += fragmentMarkup(fragment, left);
+    left += fragment.width;
   }
   // A baseline on a whole pixel keeps small letters sharp.
-  return `<g transform="translate(${x} ${Math.round(y + ASCENT * height)}) scale(${tile.scale})">${runs}</g>`;
+  return `<g transform="translate(${x} ${Math.round(y + ASCENT * height)}) scale(${tile.scale})">${markup}</g>`;
 }

@@ -17,7 +17,7 @@ const NOTATIONS = [
 ];
 type Notation = (typeof NOTATIONS)[number];
 
-interface Piece {
+interface Segment {
   text: string;
   formats: number;
   href: string | undefined;
@@ -31,8 +31,8 @@ export const visible = (text: string): string =>
     ? text.replace(/(?<=[^\s\ufffc])\ufffc+(?=[^\s\ufffc])|\u00a0/g, ' ').replaceAll('\ufffc', '')
     : text;
 
-function linesOf(runs: Run[]): Piece[][] {
-  let line: Piece[] = [];
+function linesOf(runs: Run[]): Segment[][] {
+  let line: Segment[] = [];
   const lines = [line];
   for (const { text, formats: own, href, atom } of runs) {
     // OneNote underlines links by itself.
@@ -73,8 +73,12 @@ function codeSpan(code: string): string {
 const BARE_URL = /^https?:\/\/[a-z\d][\w.:/?#@%+=&-]*[a-z\d/]$/i;
 
 /** The format that reaches furthest from `start`, so that formats nest with the fewest delimiters. */
-function widestNotation(pieces: Piece[], start: number, open: number): { notation: Notation; end: number } | undefined {
-  const first = pieces[start];
+function widestNotation(
+  segments: Segment[],
+  start: number,
+  open: number,
+): { notation: Notation; end: number } | undefined {
+  const first = segments[start];
   const waiting = (first?.formats ?? 0) & ~open;
   let widest: { notation: Notation; end: number } | undefined;
   for (const notation of waiting ? NOTATIONS : []) {
@@ -83,8 +87,8 @@ function widestNotation(pieces: Piece[], start: number, open: number): { notatio
     // Nothing can be written inside a code span.
     if (notation.format === Format.code) return widest ?? { notation, end };
     while (
-      (pieces[end]?.formats ?? 0) & notation.format &&
-      (notation.format !== LINK || pieces[end]?.href === first?.href)
+      (segments[end]?.formats ?? 0) & notation.format &&
+      (notation.format !== LINK || segments[end]?.href === first?.href)
     )
       end++;
     if (!widest || end > widest.end) widest = { notation, end };
@@ -92,44 +96,44 @@ function widestNotation(pieces: Piece[], start: number, open: number): { notatio
   return widest;
 }
 
-function render(pieces: Piece[], open: number, escapeText: Escape): string {
+function render(segments: Segment[], open: number, escapeText: Escape): string {
   const parts: string[] = [];
   const add = (part: string): unknown => part && parts.push(part);
-  for (let start = 0, piece = pieces[0]; piece; piece = pieces[start]) {
-    const widest = widestNotation(pieces, start, open);
+  for (let start = 0, segment = segments[0]; segment; segment = segments[start]) {
+    const widest = widestNotation(segments, start, open);
     if (!widest) {
-      const next = pieces[++start];
-      const text = piece.atom ? piece.text : escapeText(piece.text);
+      const next = segments[++start];
+      const text = segment.atom ? segment.text : escapeText(segment.text);
       add(next?.atom || (next?.formats ?? 0) & LINK & ~open ? text.replace(/!$/, '\\!') : text);
       continue;
     }
     const { notation, end } = widest;
-    const group = pieces.slice(start, end);
-    const whole = notation.format === Format.code ? piece.text : render(group, open | notation.format, escapeText);
+    const group = segments.slice(start, end);
+    const whole = notation.format === Format.code ? segment.text : render(group, open | notation.format, escapeText);
     const inner = whole.trim();
     const trailing = whole.slice(whole.trimEnd().length);
-    const address = group.length === 1 && piece.formats === (open | LINK) ? piece.text.trim() : '';
+    const address = group.length === 1 && segment.formats === (open | LINK) ? segment.text.trim() : '';
     start = end;
     add(inner ? whole.slice(0, whole.length - whole.trimStart().length) : whole);
     if (!inner) continue;
     const before = lastOf(parts.at(-1) ?? '');
-    const after = firstOf(trailing || (pieces[end]?.text ?? ''));
+    const after = firstOf(trailing || (segments[end]?.text ?? ''));
     if (notation.format === Format.code) add(before === '`' ? `<code>${escapeText(inner)}</code>` : codeSpan(inner));
     else if (notation.format !== LINK) add(enclose(notation, inner, before, after, open));
-    else if (inner === piece.href && !open && BARE_URL.test(inner) && !(before + after).trim()) add(inner);
-    else if (address === piece.href && /^[a-z][a-z\d+.-]{1,31}:[^\s<>]*$/i.test(address)) add(`<${address}>`);
-    else add(`[${inner}](${linkTarget(piece.href ?? '')})`);
+    else if (inner === segment.href && !open && BARE_URL.test(inner) && !(before + after).trim()) add(inner);
+    else if (address === segment.href && /^[a-z][a-z\d+.-]{1,31}:[^\s<>]*$/i.test(address)) add(`<${address}>`);
+    else add(`[${inner}](${linkTarget(segment.href ?? '')})`);
     add(trailing);
   }
   return parts.join('');
 }
 
 /** LaTeX is written back as it stands, so a stretch that has gained markup or a backslash must not pass for LaTeX. */
-function renderLine(pieces: Piece[], escapeText: Escape): string {
-  const markdown = render(pieces, 0, escapeText);
-  const typed = new Set(markdown.includes('$') ? pieces.flatMap(({ text }) => text.match(LATEX) ?? []) : []);
+function renderLine(segments: Segment[], escapeText: Escape): string {
+  const markdown = render(segments, 0, escapeText);
+  const typed = new Set(markdown.includes('$') ? segments.flatMap(({ text }) => text.match(LATEX) ?? []) : []);
   const isSafe = (markdown.match(LATEX) ?? []).every((latex) => typed.has(latex));
-  return isSafe ? markdown : render(pieces, 0, (text) => escapeText(text).replaceAll('$', '\\$'));
+  return isSafe ? markdown : render(segments, 0, (text) => escapeText(text).replaceAll('$', '\\$'));
 }
 
 /**
@@ -142,10 +146,10 @@ export function inlineMarkdown(runs: Run[], sharesLine: boolean): string[] {
   let text = '';
   const indents = lines.map((line) => {
     const indent = line[0]?.text.match(/^\u00a0[\u00a0 ]*/)?.[0].length ?? 0;
-    for (const piece of line) {
-      piece.text = visible(piece.text);
-      formats |= piece.formats | (piece.atom ? LINK : 0);
-      if (!piece.atom) text += piece.text;
+    for (const segment of line) {
+      segment.text = visible(segment.text);
+      formats |= segment.formats | (segment.atom ? LINK : 0);
+      if (!segment.atom) text += segment.text;
     }
     text += '\n';
     return '\u00a0'.repeat(indent);

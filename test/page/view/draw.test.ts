@@ -57,11 +57,11 @@ test('a circled word is drawn inside its ring, zoomed or not', async () => {
   }
 });
 
-test('text after tabs, code, other scripts and missing characters is drawn where it was measured', async () => {
+test('text after tabs, code and other scripts is drawn where it was measured', async () => {
   for (const [before, width] of [
     ['1\t2\t', 96],
     ['<span style="font-family:Consolas">iii lll www</span>', 88.7],
-    ['会议🙂', 44],
+    ['会议🙂', 48],
   ]) {
     const { find } = await draw(page(outline(p(`${before}<span style="color:blue">8</span>`))));
     assertEdges(find(isBlue), { left: 48 + width });
@@ -170,8 +170,8 @@ test('characters with no glyph are reported, and only those', async () => {
     await misses('Zażółć <b>Привет</b> <i>κόσμε</i> Tiếng Việt “€5” – … e\u0301\u00ad\u202f\ufffc\t.'),
     false,
   );
-  for (const text of ['会议', 'ok 🙂', 'שלום', 'a → b']) assert.equal(await misses(text), true);
-  assert.equal(await misses('会议', { x: 0, y: 500, width: 100, height: 100 }), false);
+  for (const text of ['বাংলা', 'ok \ue123']) assert.equal(await misses(text), true);
+  assert.equal(await misses('বাংলা', { x: 0, y: 500, width: 100, height: 100 }), false);
 });
 
 test('the title is drawn above the content, unless its place is taken or far from everything', async () => {

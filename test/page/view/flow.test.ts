@@ -12,7 +12,7 @@ const linesOf = (content, place) =>
   piecesOf(content, place)
     .filter(({ kind }) => kind === 'text')
     .map(({ line, box }) => ({
-      text: line.runs.map(({ text }) => text).join(''),
+      text: line.fragments.map(({ text }) => text).join(''),
       x: round(box.x),
       y: round(box.y),
       width: round(box.width),
@@ -80,7 +80,7 @@ test('a tag hangs in the margin, except in a table cell', () => {
 
 test('columns fit their text or their stated width, and the widest wraps to fit the outline', () => {
   const cellsOf = (content) =>
-    piecesOf(content, { width: 400 }).flatMap(({ kind, box }) => (kind === 'cell' ? box : []));
+    piecesOf(content, { width: 400 }).flatMap(({ kind, box }) => (kind === 'rectangle' ? box : []));
   const [short, long] = cellsOf(table([['0123456789', 'word '.repeat(20)]]));
   assert.deepEqual([short.width, long.x, long.width], [85, 133, 315]);
   assert.deepEqual([Math.round(short.height), Math.round(long.height)], [60, 60]);

@@ -1,0 +1,138 @@
+// A cluster is the least text that can be drawn by itself: a letter with its accents, an emoji with its modifiers, or a
+// word in a script whose letters join. Shaping picks a cluster's glyphs and places them.
+import type { Font, GlyphRun } from 'fontkit';
+import { LRUCache } from 'lru-cache';
+import {
+  CARLITO,
+  CHINESE,
+  EMOJI,
+  type Face,
+  type Family,
+  findFont,
+  JAPANESE,
+  KOREAN,
+  lists,
+  SCRIPTS,
+  SYMBOLS,
+  TRADITIONAL_CHINESE,
+} from './fonts.ts';
+
+export const UNITS_PER_EM = 2048;
+
+export interface ShapedCluster {
+  /** In ems. */
+  width: number;
+  /** Whether it is as wide in any typeface, as it is where OneNote too falls back on another font. */
+  keepsWidth?: boolean;
+  /** Whether no font has it, so that it is drawn as an empty box. */
+  missing?: boolean;
+  /** SVG path data in `UNITS_PER_EM`, with y going up from the baseline. */
+  outline(): string;
+}
+
+export interface Shaping extends Face {
+  rightToLeft: boolean;
+  /** Japanese draws many Chinese characters in its own way. */
+  japanese: boolean;
+}
+
+const ATTACHED = String.raw`[\p{M}\p{Emoji_Modifier}\u0e33\u{e0020}-\u{e007f}]{0,16}`;
+const CLUSTER = new RegExp(
+  [
+    String.raw`[\p{sc=Arabic}\u0640][\p{sc=Arabic}\u0640\p{M}\u200c\u200d]{0,40}`,
+    String.raw`\p{sc=Devanagari}[\p{sc=Devanagari}\p{M}\u200c\u200d]{0,40}`,
+    String.raw`\p{Regional_Indicator}{2}`,
+    String.raw`.${ATTACHED}(?:\u200d\p{Extended_Pictographic}${ATTACHED}){0,8}`,
+  ].join('|'),
+  'suy',
+);
+/** Nothing before this joins or attaches to its neighbours. */
+const FIRST_COMBINING = 0x300;
+/** Chinese, Japanese and Korean letters and punctuation, which are an em wide. */
+const FULL_WIDTH = /^[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff01-\uff60\u{20000}-\u{3ffff}]/u;
+const OTHER_SCRIPT = /^[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Devanagari}\p{sc=Thai}\uff61-\uffdc]/u;
+const SHOWN_AS_EMOJI = /\p{Emoji_Presentation}|\ufe0f/u;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
+
+const NOTHING: ShapedCluster = { width: 0, keepsWidth: true, outline: () => '' };
+const PLACEHOLDER: ShapedCluster = {
+  width: 0.507,
+  missing: true,
+  outline: () => 'M120 0h800v1300h-800zM220 100v1100h600v-1100z',
+};
+
+/** The cluster that starts at `start`. */
+export function clusterAt(text: string, start: number): string {
+  if (text.charCodeAt(start) < FIRST_COMBINING && !(text.charCodeAt(start + 1) >= FIRST_COMBINING)) {
+    return text.charAt(start);
+  }
+  CLUSTER.lastIndex = start;
+  return CLUSTER.exec(text)?.[0] ?? text.charAt(start);
+}
+
+function lazy<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+function outlineOf({ glyphs, positions }: GlyphRun, font: Font): string {
+  let outline = '';
+  let x = 0;
+  for (const [index, { xAdvance, xOffset, yOffset }] of positions.entries()) {
+    const placed = glyphs[index]?.path.translate(x + xOffset, yOffset);
+    outline += placed?.scale(UNITS_PER_EM / font.unitsPerEm).toSVG() ?? '';
+    x += xAdvance;
+  }
+  return outline;
+}
+
+function shapeIn(families: Family[], cluster: string, shaping: Shaping): ShapedCluster {
+  const visible = cluster.replace(INVISIBLE, '');
+  const [first] = visible;
+  if (!first) return NOTHING;
+  const font = findFont(visible, families, shaping);
+  // A letter without its rare accent says more than a box.
+  if (!font) return visible === first ? PLACEHOLDER : { ...shapeIn(families, first, shaping), missing: true };
+  const keepsWidth = OTHER_SCRIPT.test(cluster) || SHOWN_AS_EMOJI.test(cluster);
+  if (visible === first) {
+    // Reading a font's shaping rules takes far longer than looking up one glyph.
+    const glyph = font.glyphForCodePoint(first.codePointAt(0) ?? 0);
+    const outline = lazy(() => glyph.path.scale(UNITS_PER_EM / font.unitsPerEm).toSVG());
+    return { width: glyph.advanceWidth / font.unitsPerEm, keepsWidth, outline };
+  }
+  const run = font.layout(cluster, [], null, null, shaping.rightToLeft ? 'rtl' : 'ltr');
+  return { width: run.advanceWidth / font.unitsPerEm, keepsWidth, outline: lazy(() => outlineOf(run, font)) };
+}
+
+function shapeAnew(cluster: string, shaping: Shaping): ShapedCluster {
+  const han = shaping.japanese ? [JAPANESE, CHINESE, TRADITIONAL_CHINESE] : [CHINESE, TRADITIONAL_CHINESE, JAPANESE];
+  const eastAsian = /^\p{sc=Hangul}/u.test(cluster) ? [KOREAN] : [...han, KOREAN];
+  if (SHOWN_AS_EMOJI.test(cluster)) return shapeIn([EMOJI, ...SYMBOLS, CARLITO, ...eastAsian], cluster, shaping);
+  if (!FULL_WIDTH.test(cluster))
+    return shapeIn([CARLITO, ...SCRIPTS, ...SYMBOLS, EMOJI, ...eastAsian], cluster, shaping);
+  // The width is known, so these large fonts are read only for text that is drawn.
+  const missing = !eastAsian.some((family) => lists(family, cluster));
+  return { width: 1, keepsWidth: true, missing, outline: lazy(() => shapeIn(eastAsian, cluster, shaping).outline()) };
+}
+
+/** Returns a function that shapes clusters, and remembers them. */
+function newShaper(shaping: Shaping): (cluster: string) => ShapedCluster {
+  const shaped = new LRUCache<string, ShapedCluster>({ max: 5000 });
+  return (cluster) => {
+    let found = shaped.peek(cluster);
+    if (!found) {
+      found = shapeAnew(cluster, shaping);
+      shaped.set(cluster, found);
+    }
+    return found;
+  };
+}
+
+const shapers = new Map<string, ReturnType<typeof newShaper>>();
+
+export function shaperFor(shaping: Shaping): (cluster: string) => ShapedCluster {
+  const key = `${shaping.bold} ${shaping.italic} ${shaping.rightToLeft} ${shaping.japanese}`;
+  const shaper = shapers.get(key) ?? newShaper(shaping);
+  shapers.set(key, shaper);
+  return shaper;
+}
