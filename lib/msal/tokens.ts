@@ -54,7 +54,7 @@ function pastedTokens(token: string): Tokens {
 /** Undefined when `ms` of real time pass first. */
 function within<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
   const expiry = Promise.withResolvers<undefined>();
-  const timer = setTimeout(expiry.resolve, Math.max(0, ms));
+  const timer = setTimeout(() => expiry.resolve(undefined), Math.max(0, ms));
   return Promise.race([work, expiry.promise]).finally(() => clearTimeout(timer));
 }
 
