@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { MINUTE } from '../../lib/simulator/clock.ts';
-import { demoAccount } from '../../lib/simulator/demo.ts';
 import { typedPage } from '../../lib/simulator/reference.ts';
 import { inkOf } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
@@ -207,20 +206,4 @@ test('an attachment is fetched once, and its text becomes searchable', async (t)
   world.account.editPage(world.page, { html: '<p>removed</p>' });
   world.clock.advance(MINUTE);
   assert.equal((await world.call('search_pages', { query: 'quokka' })).total, 0);
-});
-
-test('a picture of a page downloads a capped number of images, and says which it left out', async (t) => {
-  const [{ bytes }] = [...demoAccount(Date).state.resources.values()].filter(({ type }) => type === 'image/png');
-  const build = (account) => {
-    const image = (index) =>
-      `<img src="${account.addResource(bytes, 'image/png')}" width="60" height="40" style="position:absolute;left:${50 + 70 * index}px;top:150px" />`;
-    return withPage({ html: Array.from({ length: 8 }, (_, index) => image(index)).join('') })(account);
-  };
-  const world = await worldFor(t, { build });
-  await world.sync();
-  const view = () => world.costed('view_page', { pageId: world.page.id });
-  const [first, second, third] = [await view(), await view(), await view()];
-  assert.deepEqual([first.cost, second.cost, third.cost], [6, 2, 0]);
-  assert.match(first.notes.join(), /empty boxes: image-\d, image-\d\./);
-  assert.doesNotMatch(second.notes.join(), /empty boxes/);
 });

@@ -7,7 +7,7 @@ import { digest } from '../../platform/hash.ts';
 import type { Call } from '../call.ts';
 import { identify } from './entries.ts';
 import { openPage } from './locate.ts';
-import { drawTiles, picturesOfInk, wholePage } from './pictures.ts';
+import { drawTiles, missingTileNotes, picturesOfInk, wholePage } from './pictures.ts';
 
 const NO_INK = { strokes: [], bounds: undefined, damage: undefined, id: null };
 
@@ -42,8 +42,7 @@ async function transcriptOf(call: Call, pageId: string, id: string) {
       text,
       notes: ['The ink has changed since it was transcribed. Trust the tiles, and call save_transcript again.'],
     };
-  if (missingTiles.length > 0)
-    return { state: 'partial', text, notes: [`Not transcribed yet: tiles ${missingTiles.join(', ')}.`] };
+  if (missingTiles.length > 0) return { state: 'partial', text, missingTiles, notes: [] };
   return { state: 'current', text, notes: [] };
 }
 
@@ -81,7 +80,17 @@ export async function readPageWithInk(call: Call, pageId: string, format: 'markd
         transcript: transcript?.state,
         ...(ink.damage && { damaged: true }),
       };
-      return { ink: about, images, tileCount, notes: [...damageNotes(ink), ...notes, ...(transcript?.notes ?? [])] };
+      return {
+        ink: about,
+        images,
+        tileCount,
+        notes: [
+          ...damageNotes(ink),
+          ...notes,
+          ...(transcript?.notes ?? []),
+          ...missingTileNotes(transcript?.missingTiles ?? [], tileCount),
+        ],
+      };
     },
   };
 }
