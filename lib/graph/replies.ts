@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { GroupNode } from '../page/model/source.ts';
+import { withoutPlaceholder } from '../page/model/web-url.ts';
 import type { Reply } from './http.ts';
 import type { Batch } from './paging.ts';
 import type { Operation } from './types.ts';
@@ -7,9 +8,7 @@ import type { Operation } from './types.ts';
 /** Graph leaves a property out, or sends null, as it pleases. */
 const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 const text = maybe(z.string());
-/** Some pages' links lead only to OneNote's home page, which is no link to the page. */
-const PLACEHOLDER_LINK = /^https:\/\/www\.onenote\.com\/notebooks\/?$/;
-const href = text.transform((url) => (PLACEHOLDER_LINK.test(url ?? '') ? undefined : url));
+const href = text.transform(withoutPlaceholder);
 const link = maybe(z.object({ href }));
 const links = maybe(z.object({ oneNoteWebUrl: link, oneNoteClientUrl: link }));
 const parent = maybe(z.object({ id: text }));

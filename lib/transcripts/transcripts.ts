@@ -1,7 +1,6 @@
-import { z } from 'zod';
-import { FORMAT, parseStored } from '../platform/documents.ts';
-import { Failure, ignoring, isFailure } from '../platform/errors.ts';
+import { Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import { fromArchive, refusedImport, toArchive } from './archive.ts';
 import {
   type InkPage,
   type InkRecord,
@@ -10,7 +9,6 @@ import {
   lineage,
   missingTiles,
   pageKey,
-  recordSchema,
   resolve,
   type Transcript,
   type TranscriptRecord,
@@ -39,9 +37,6 @@ export interface Transcripts {
   /** `kept` counts transcripts of which the store has the same or a newer one. */
   import(json: string): Promise<{ imported: number; kept: number }>;
 }
-
-const ARCHIVE = 'onenote-mcp transcripts';
-const archiveSchema = z.object({ kind: z.literal(ARCHIVE), format: z.number(), records: z.array(recordSchema) });
 
 const countTexts = (records: TranscriptRecord[]) =>
   records.filter((record) => record.kind === 'ink' && textOf(record)).length;
@@ -80,15 +75,6 @@ function partsAfter(
     tiles,
     whole: sameTiling ? current.whole : { text: textOf(current), complete: missingTiles(current).length === 0 },
   };
-}
-
-function parseArchive(json: string): TranscriptRecord[] {
-  try {
-    return parseStored(archiveSchema, JSON.parse(json)).records;
-  } catch (error) {
-    if (isFailure(error)) throw error;
-    throw new Failure('invalid', 'The file is damaged, or is not from `transcripts export`. Nothing was imported.');
-  }
 }
 
 export function openTranscripts(runtime: Runtime): Transcripts {
@@ -132,14 +118,18 @@ export function openTranscripts(runtime: Runtime): Transcripts {
     async export() {
       const records = await store.all();
       return {
-        json: `${JSON.stringify({ kind: ARCHIVE, format: FORMAT, records }, null, 2)}\n`,
+        json: toArchive(records),
         transcripts: countTexts(records),
       };
     },
 
     async import(json) {
-      const records = parseArchive(json);
-      for (const record of records) if (record.kind === 'ink') checkLength(record);
+      const records = fromArchive(json);
+      const overlong = records.findIndex(
+        (record) => record.kind === 'ink' && textOf(record).length > MAX_TRANSCRIPT_LENGTH,
+      );
+      if (overlong >= 0)
+        throw refusedImport(`Record ${overlong + 1} has over ${MAX_TRANSCRIPT_LENGTH} characters of text.`);
       const imported = countTexts(await store.merge(records));
       return { imported, kept: countTexts(records) - imported };
     },

@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { Failure } from '../../lib/platform/errors.ts';
 import { PRIVATE_FILE } from '../../lib/platform/local/folder.ts';
 import { counted } from '../../lib/platform/text.ts';
+import { refusedImport } from '../../lib/transcripts/archive.ts';
 import { openTranscripts } from '../../lib/transcripts/transcripts.ts';
 import { openCommandRuntime } from '../host/demo.ts';
 
@@ -10,6 +12,16 @@ interface Options {
   force?: boolean;
   demo?: boolean;
   project?: string;
+}
+
+/** Another encoding could only be guessed, and a wrong guess would store garbled transcripts. */
+async function readUtf8(file: string): Promise<string> {
+  const bytes = await readFile(file);
+  // UTF-16 of plain English is also valid UTF-8, with every other byte zero.
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
+  const { detect } = await import('chardet');
+  const guess = isUtf8(bytes) ? 'UTF-16' : detect(bytes);
+  throw refusedImport(`${file} is not in the UTF-8 encoding; it looks like ${guess}. Save it as UTF-8.`);
 }
 
 export async function transcripts(action: 'export' | 'import', file: string, options: Options): Promise<void> {
@@ -20,7 +32,7 @@ export async function transcripts(action: 'export' | 'import', file: string, opt
   try {
     const store = openTranscripts(runtime);
     if (action === 'import') {
-      const { imported, kept } = await store.import(new TextDecoder().decode(await readFile(file)));
+      const { imported, kept } = await store.import(await readUtf8(file));
       return console.log(
         `Imported ${counted(imported, 'transcript')}. Kept ${kept} that the store has in the same or a newer version.`,
       );

@@ -127,8 +127,13 @@ test('an import adds what is missing or newer and never overwrites a newer trans
     [['p'], ['q'], []],
   );
   await assert.rejects(to.transcripts.import(json.replace('"format": 1', '"format": 99')), /newer onenote-mcp/);
-  for (const bad of ['', '{}', json.slice(0, -20)])
-    await assert.rejects(to.transcripts.import(bad), { kind: 'invalid' });
+  for (const [bad, message] of [
+    ['', /empty/],
+    ['{}', /not from `transcripts export`/],
+    [json.slice(0, -20), /cut off.*line \d+/],
+    [json.replace(/"savedAt": \d+/, '"savedAt": "today"'), /Record 1, field "savedAt".*expected number/],
+  ])
+    await assert.rejects(to.transcripts.import(bad), { kind: 'invalid', message });
 });
 
 test('the command exports to a private file, spares an existing one, and imports one saved with a BOM', async (t) => {
@@ -143,7 +148,10 @@ test('the command exports to a private file, spares an existing one, and imports
   assert.match(run(from, 'export').stdout, /Exported 1 transcript to/);
   assert.equal(statSync(file).mode & 0o077, 0);
   assert.match(run(to, 'export').stderr, /exists.*--force/);
-  writeFileSync(file, `\ufeff${readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}`);
+  const json = readFileSync(file, 'utf8');
+  writeFileSync(file, `\ufeff${json}`, 'utf16le');
+  assert.match(run(to, 'import').stderr, /looks like UTF-16LE\. Save it as UTF-8/);
+  writeFileSync(file, `\ufeff${json.replaceAll('\n', '\r\n')}`);
   assert.match(run(to, 'import').stdout, /Imported 1 transcript\./);
   assert.deepEqual(await to.ids('grusse'), ['p']);
 });

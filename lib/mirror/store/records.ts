@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutPlaceholder } from '../../page/model/web-url.ts';
 
 const id = z.string();
 const time = z.number();
@@ -29,7 +30,7 @@ const page = z.object({
   created: z.string().optional(),
   level: z.number().optional(),
   order: z.number().optional(),
-  webUrl: z.string().optional(),
+  webUrl: z.string().transform(withoutPlaceholder).optional(),
   linkId: z.string().optional(),
   /** When we first knew of it: a listing that began earlier says nothing about it. */
   addedAt: time,

@@ -1,3 +1,4 @@
+// From a link that somebody pasted to the page that it opens.
 import { unescape as percentDecode } from 'node:querystring';
 import { CHECK_TIME_MS } from '../../mirror/session.ts';
 import { Failure } from '../../platform/errors.ts';
@@ -5,19 +6,37 @@ import type { Call } from '../call.ts';
 
 const GUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
 /** An app's link has `page-id={GUID}`. A browser's has `target(Section.one|GUID/Title|GUID/)`, the page's coming second. */
-const PAGE_IN_LINK = [new RegExp(`page-id=\\{?(${GUID})`, 'i'), new RegExp(`\\|${GUID}/.{0,1000}\\|(${GUID})`, 'is')];
+const PAGE_IN_LINK = [
+  new RegExp(`page-id=\\{?(${GUID})`, 'i'),
+  new RegExp(`\\|${GUID}/.{0,1000}?\\|(${GUID})(?![^/)\\s])`, 'i'),
+];
+/** A scheme, a host name with a path, or the part of a link that names a page. No id has any of them. */
+const LINK = /\b(onenote|https?)(:|%3a)|\.(com|net|ms|us|cn|de)\/|page-id=|wd=target/i;
+/** Short and sharing links, which only Microsoft's servers can expand. */
+const SHARING_LINK = /\b1drv\.ms\b|\/:o:\/|onedrive\.live\.com\/redir/i;
+/** Outlook, Teams and others wrap a link in one of their own, encoding it once more each time. */
+const MOST_ENCODINGS = 5;
 
-export const isLink = (idOrLink: string): boolean => /\b(onenote|https?):/i.test(idOrLink);
+export const isLink = (idOrLink: string): boolean => LINK.test(idOrLink);
 
-export async function idOfLink({ mirror }: Call, link: string): Promise<string> {
-  const decoded = percentDecode(link);
-  const linkId = PAGE_IN_LINK.map((pattern) => pattern.exec(decoded)?.[1]).find(Boolean);
-  if (!linkId) {
-    throw new Failure(
-      'invalid',
-      'That link does not name a page. Use "Copy Link to Page" in OneNote, or find the page with search_pages.',
-    );
-  }
+function decoded(link: string): string {
+  // Mail breaks long links across lines.
+  let text = link.replace(/[\r\n]/g, '');
+  for (let round = 0; round < MOST_ENCODINGS; round++) text = percentDecode(text);
+  return text;
+}
+
+function namesNoPage(link: string): Failure {
+  const advice = SHARING_LINK.test(link)
+    ? 'That is a sharing link, which does not name a page until a browser opens it. Ask for the title of the page, or a few of its words, and use find_page_by_name or search_pages.'
+    : 'That link does not name a page. Find the page with find_page_by_name or search_pages, or use "Copy Link to Page" in OneNote on a computer and pass all that it copies.';
+  return new Failure('invalid', advice);
+}
+
+export async function idOfLink({ mirror }: Call, pasted: string): Promise<string> {
+  const link = decoded(pasted);
+  const linkId = PAGE_IN_LINK.map((pattern) => pattern.exec(link)?.[1]).find(Boolean);
+  if (!linkId) throw namesNoPage(link);
   const found = mirror.offline
     ? undefined
     : await mirror.queryIndex({ withinMs: CHECK_TIME_MS, run: (index) => index.pageByLink(linkId) });
