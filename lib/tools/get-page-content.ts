@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cursor, pageId } from './arguments.ts';
 import { fromCursor, toCursor } from './cursor.ts';
-import { MAX_TEXT, textPart } from './result.ts';
+import { roomBeside, textPart } from './result.ts';
 import { defineTool } from './tool.ts';
 
 const TRANSCRIPT_HEADING = '[Model-transcribed handwriting, which may have errors]\n';
@@ -41,9 +41,7 @@ export const getPageContent = defineTool({
     const texts = [page.text, ...(page.transcript?.text ? [TRANSCRIPT_HEADING + page.transcript.text] : [])];
     // A cursor can stand at offset 0 of an empty text, which is then not sent again.
     const { blocks, end } =
-      args.cursor && texts.join('') === ''
-        ? { blocks: [], end: 0 }
-        : textBlocks(texts, from.offset, MAX_TEXT - JSON.stringify(data).length - 100);
+      args.cursor && texts.join('') === '' ? { blocks: [], end: 0 } : textBlocks(texts, from.offset, roomBeside(data));
     const place = { offset: end, next: from.next + images.length };
     const more = place.offset < texts.reduce((length, text) => length + text.length, 0) || place.next < tileCount;
     return { data: { ...data, nextCursor: more ? toCursor(page.version, place) : undefined }, texts: blocks, images };

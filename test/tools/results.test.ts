@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { MINUTE } from '../../lib/simulator/clock.ts';
@@ -206,4 +208,14 @@ test('an attachment is fetched once, and its text becomes searchable', async (t)
   world.account.editPage(world.page, { html: '<p>removed</p>' });
   world.clock.advance(MINUTE);
   assert.equal((await world.call('search_pages', { query: 'quokka' })).total, 0);
+});
+
+test('get_status says that an emptied store was started afresh', async (t) => {
+  const world = await worldFor(t, { build: withPage({}) });
+  assert.equal((await world.call('get_status')).storeLost, undefined);
+  const folder = join(world.runtime.cacheDir, 'emptied');
+  mkdirSync(join(folder, 'blobs', 'mirror'), { recursive: true });
+  writeFileSync(join(folder, 'store.db'), '');
+  const restarted = await world.another({ ONENOTE_MCP_DATA_DIR: folder });
+  assert.match((await restarted.call('get_status')).storeLost, /store.db was empty/);
 });

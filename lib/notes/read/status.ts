@@ -1,5 +1,6 @@
 import { timestamp } from '../../platform/clock.ts';
-import { isFailure } from '../../platform/errors.ts';
+import { ignoring, isFailure } from '../../platform/errors.ts';
+import { recentStoreLoss } from '../../platform/local/store-loss.ts';
 import { bootstrapCommand } from '../../platform/settings.ts';
 import type { Call } from '../call.ts';
 
@@ -11,15 +12,18 @@ function outageStatus(error: unknown) {
 }
 
 /** From the store alone: it costs no Graph request. */
-export async function status({ mirror, graph, runtime: { settings } }: Call) {
-  const [held, quota, signIn] = await Promise.all([
+export async function status({ mirror, graph, runtime }: Call) {
+  const { settings } = runtime;
+  const [held, quota, signIn, storeLost] = await Promise.all([
     mirror.status().catch(outageStatus),
     graph.quota(),
     graph.signInHealth(),
+    recentStoreLoss(runtime).catch(ignoring('store-unavailable')),
   ]);
   const fix = signIn.state === 'signed-out' ? `The owner must run ${bootstrapCommand(settings)}.` : undefined;
   return {
     ...held,
+    storeLost,
     quota: { perHour: quota.perHour, leftThisHour: quota.leftThisHour, throttledUntil: when(quota.throttledUntil) },
     signIn: { state: signIn.state, refreshedAt: when(signIn.refreshedAt), fix },
     readOnly: settings.ONENOTE_READ_ONLY || undefined,
