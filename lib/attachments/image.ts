@@ -1,46 +1,42 @@
-import { fittingScale } from '../ink/tiling/tiles.ts';
-import { encode, fromPixels, openRaster, type Pixels, toPixels } from '../page/paint/raster.ts';
-import { Failure, isFailure } from '../platform/errors.ts';
-import type { OpenedAttachment } from './open.ts';
+import sharp from 'sharp';
+import type { Box } from '../ink/parse/box.ts';
+import { fromPixels, openRaster, type Pixels, toPixels } from '../page/paint/raster.ts';
+import { isFailure } from '../platform/errors.ts';
+import type { OpenedAttachment, OpenOptions } from './open.ts';
+import { checkPageNumber, drawTiles, type Size } from './tiles.ts';
 
-const MIN_SIDE = 64;
+// What the cache holds would count against the next job's memory.
+sharp.cache(false);
 
-export async function openImage(bytes: Buffer, maxBytes: number): Promise<OpenedAttachment> {
-  const decoded = await decode(bytes).catch((error: unknown) => {
+export async function drawImage(bytes: Buffer, options: OpenOptions): Promise<OpenedAttachment> {
+  try {
+    return await draw(bytes, options);
+  } catch (error) {
     if (isFailure(error)) throw error;
-  });
-  if (!decoded) return { kind: 'other', reason: 'The image is damaged, or compressed in a way that cannot be read.' };
-
-  const { pixels, frames, isJpeg } = decoded;
-  for (let scale = 1; ; scale *= 0.75) {
-    const sized = await toPixels(fromPixels(pixels).resize(scaled(pixels, scale)));
-    const encoded = await encode(sized, { maxBytes, isPhoto: isJpeg });
-    if (encoded.bytes.length <= maxBytes) {
-      return { kind: 'image', ...encoded, width: sized.width, height: sized.height, ...(frames > 1 && { frames }) };
-    }
-    if (Math.max(sized.width, sized.height) < MIN_SIDE)
-      throw new Failure('too-large', `No picture fits the image budget of ${maxBytes} bytes.`);
+    return { kind: 'other', reason: 'The image is damaged, or compressed in a way that cannot be read.' };
   }
 }
 
-async function decode(bytes: Buffer) {
-  const { image, frames, isJpeg, ...size } = await openRaster(bytes);
-  const rgba = await toPixels(
-    image
-      .resize(scaled(size, Math.min(1, fittingScale(size))))
-      .toColourspace('srgb')
-      .ensureAlpha(),
-  );
-  const pixels = await toPixels(fromPixels(rgba).flatten({ background: isPaleCutOut(rgba) ? '#404040' : '#ffffff' }));
-  return { pixels, frames, isJpeg };
+async function draw(bytes: Buffer, options: OpenOptions): Promise<OpenedAttachment> {
+  const { page = 1 } = options;
+  const first = await openRaster(bytes);
+  checkPageNumber(page, first.frames);
+  const { image, width, height, isJpeg, frames } = page === 1 ? first : await openRaster(bytes, page - 1);
+
+  async function drawPart({ x, y, ...part }: Box, size: Size): Promise<Pixels> {
+    const isWhole = part.width === width && part.height === height;
+    // Without a crop, a JPEG is shrunk while it is decoded, which is several times faster.
+    const cropped = isWhole ? image.clone() : image.clone().extract({ left: x, top: y, ...part });
+    const resized = cropped.resize({ ...size, fit: 'fill' });
+    const rgba = await toPixels(resized.toColourspace('srgb').ensureAlpha());
+    return toPixels(fromPixels(rgba).flatten({ background: isPaleCutOut(rgba) ? '#404040' : '#ffffff' }));
+  }
+
+  const drawn = await drawTiles({ width, height, isPhoto: isJpeg, draw: drawPart }, options);
+  return frames > 1 ? { ...drawn, frames } : drawn;
 }
 
-function scaled({ width, height }: { width: number; height: number }, scale: number) {
-  const pixels = (length: number) => Math.max(1, Math.floor(length * scale + 1e-6));
-  return { width: pixels(width), height: pixels(height), fit: 'fill' as const };
-}
-
-/** Whether the image is nothing but pale marks on a clear ground, which would vanish on white. */
+/** Whether the image is nothing but pale lines on a clear ground, which would vanish on white. */
 function isPaleCutOut({ data }: Pixels): boolean {
   let clear = 0;
   let dark = 0;

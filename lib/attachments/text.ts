@@ -1,16 +1,38 @@
 import { isUtf8 } from 'node:buffer';
-import { detect } from 'chardet';
+import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
+import { Failure } from '../platform/errors.ts';
+import type { TextAttachment } from './open.ts';
 
 const SAMPLE_BYTES = 64 * 1024;
+/** The detector's score for an encoding that is merely possible. */
+const NO_EVIDENCE = 15;
 /** The lowest control characters, which no text has and nearly every other file does. */
 const BINARY = /[\0-\b]/;
 
+function guessEncoding(bytes: Buffer): string {
+  const start = Math.max(0, bytes.findIndex((byte) => byte > 127) - SAMPLE_BYTES / 2) & ~3;
+  const sample = bytes.subarray(start, start + SAMPLE_BYTES);
+  // The detector gives up on UTF-8 at the first bad byte, unless ten good characters outweigh it.
+  const beyondAscii = sample.toString().replace(/[\0-\x7f]+/g, '');
+  if (beyondAscii && 2 * beyondAscii.replaceAll('\ufffd', '').length >= beyondAscii.length) return 'utf-8';
+  const best = analyse(sample).find(({ confidence }) => confidence > NO_EVIDENCE);
+  // Files that seem to be ISO-8859-1 come from Windows, which has the euro sign and curly quotes in its gaps.
+  return !best || best.name === 'ISO-8859-1' ? 'windows-1252' : best.name;
+}
+
 /** The file's text with plain line ends, or undefined if it is not text. */
-export function readText(bytes: Buffer): string | undefined {
-  // The detector goes by letter frequencies, and would take mostly English UTF-8 for a Windows code page.
-  const encoding = isUtf8(bytes) ? 'UTF-8' : detect(bytes.subarray(0, SAMPLE_BYTES));
-  if (!encoding || !iconv.encodingExists(encoding)) return undefined;
-  const text = iconv.decode(bytes, encoding);
-  return BINARY.test(text) ? undefined : text.replace(/\r\n?/g, '\n');
+export function readText(bytes: Buffer, requested?: string): TextAttachment | undefined {
+  // UTF-16 without a byte order mark can be valid UTF-8, but is full of zeros.
+  const isGuess = !requested && (!isUtf8(bytes) || bytes.includes(0));
+  const encoding = (requested ?? (isGuess ? guessEncoding(bytes) : 'utf-8')).toLowerCase();
+  if (!iconv.encodingExists(encoding)) {
+    if (!requested) return undefined;
+    throw new Failure('invalid', 'That encoding is not known. Use a name such as utf-8, windows-1252 or shift_jis.');
+  }
+  const text = iconv.decode(bytes, encoding).replace(/\r\n?/g, '\n');
+  if (!requested && BINARY.test(text)) return undefined;
+  if (!isGuess) return { kind: 'text', text, encoding };
+  const note = `The file is not valid UTF-8, so ${encoding} is a guess. If characters look wrong, set \`encoding\`, such as windows-1252 or utf-8.`;
+  return { kind: 'text', text, encoding, note };
 }

@@ -28,6 +28,8 @@ export const jobs = {
   planTodo: job('Finding this to-do', () => import('../page/edit/edit.ts'), 'planTodo', PAGE),
 
   // Attachments
+  openAttachment: job('Opening this file', () => import('../attachments/open.ts'), 'openAttachment'),
+  attachmentText: job('Reading this file', () => import('../attachments/open.ts'), 'attachmentText', { slow: true }),
 
   // Section files
 

@@ -1,3 +1,4 @@
+import type { TextAttachment } from '../attachments/open.ts';
 import type { RequestBudget } from '../graph/budget.ts';
 import type { Ink } from '../ink/parse/parse.ts';
 import type { Tile } from '../ink/tiling/tiles.ts';
@@ -6,7 +7,7 @@ import type { Container } from '../page/model/source.ts';
 import { Changes } from './changes.ts';
 import type { AreaId } from './check/area.ts';
 import { type Context, freshContext, type MirrorParts, openContext } from './check/context.ts';
-import { downloadFile, saveFileText, storedFile } from './check/files.ts';
+import { downloadFile, saveFileText, storedFile, storedFileText } from './check/files.ts';
 import { type IndexQuery, queryIndex } from './check/indexing.ts';
 import { readListing } from './check/listing.ts';
 import { locatePage, locateSection } from './check/locate.ts';
@@ -122,8 +123,12 @@ export class MirrorSession {
     return downloadFile(this.#context, located, attachment);
   }
 
-  saveFileText(located: LocatedPage, attachment: Attachment, text: string) {
-    return saveFileText(this.#context, located, attachment, text);
+  storedFileText(located: LocatedPage, attachment: Attachment) {
+    return storedFileText(this.#context, located, attachment);
+  }
+
+  saveFileText(located: LocatedPage, attachment: Attachment, extracted: TextAttachment, size: number) {
+    return saveFileText(this.#context, located, attachment, extracted, size);
   }
 
   tileImage(inkName: string | undefined, ink: Ink, tile: Tile, index: number) {

@@ -12,10 +12,18 @@ const seal = (subject: unknown): string => digest(JSON.stringify(subject)).slice
 
 export const toCursor = (subject: unknown, { offset, next }: Place): string => `${seal(subject)}-${offset}-${next}`;
 
+function parts(cursor = '') {
+  const [, sealed, offset = 0, next = 0] = /^([0-9a-f]{8})-(\d{1,9})-(\d{1,10})$/.exec(cursor.trim()) ?? [];
+  return { sealed, place: { offset: Number(offset), next: Number(next) } };
+}
+
+/** For a call that needs the place in order to learn the subject. It must still check with `fromCursor`. */
+export const peekAtCursor = (cursor: string | undefined): Place => parts(cursor).place;
+
 export function fromCursor(subject: unknown, cursor: string | undefined): Place {
   if (!cursor?.trim()) return { offset: 0, next: 0 };
-  const [, sealed, offset, next] = /^([0-9a-f]{8})-(\d{1,9})-(\d{1,10})$/.exec(cursor.trim()) ?? [];
-  if (sealed === seal(subject)) return { offset: Number(offset), next: Number(next) };
+  const { sealed, place } = parts(cursor);
+  if (sealed === seal(subject)) return place;
   throw new Failure(
     'invalid',
     sealed

@@ -18,7 +18,7 @@ const INSTALLED = [
 const FONTS = Object.keys(manifest.dependencies).filter((name) => name.startsWith('@fontsource'));
 
 /** Found with import.meta.resolve, so that the only sign of them in a bundle is their name. */
-const RESOLVED = [...FONTS, 'unpdf'];
+const RESOLVED = [...FONTS, '@embedpdf/pdfium', '@firecrawl/anydoc-wasm'];
 
 const slimming: Plugin = {
   name: 'slimming',

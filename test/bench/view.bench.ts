@@ -5,7 +5,7 @@ import { openAttachment } from '../../lib/attachments/open.ts';
 import { inkTouchesContent } from '../../lib/page/layout/overlap.ts';
 import { layOutPage } from '../../lib/page/paint/draw.ts';
 import { ellipse, highlight, writeLines } from '../../lib/simulator/handwriting.ts';
-import { pdfOf } from '../page/attachment/pdf.ts';
+import { pdfOf } from '../attachments/pdf.ts';
 import { image, inkOf, outline, p, page, table } from '../page/view/pages.ts';
 import { report, timed } from './report.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import sharp from 'sharp';
-import { extractText } from 'unpdf';
+import { attachmentText } from '../../lib/attachments/open.ts';
 import { parseInk } from '../../lib/ink/parse/parse.ts';
 import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { layOutPage } from '../../lib/page/paint/draw.ts';
@@ -62,11 +62,8 @@ test('the demo keeps its ids, is the same all day, and always has a page for tod
 test('the demo’s diary needs more than four tiles, and its PDF can be read', async () => {
   assert.ok(planTiles(parseInk(demoPage('Coast walk diary').ink)).length > 4);
   const { bytes } = [...demo.state.resources.values()].find(({ type }) => type === 'application/pdf');
-  const { text } = await extractText(new Uint8Array(bytes));
-  assert.deepEqual(
-    text.map((page) => page.split('\n')[0]),
-    ['Quotation 2041: kitchen refit', 'Terms'],
-  );
+  const { text } = await attachmentText(bytes, {});
+  assert.deepEqual(text.match(/(?<=## Page \d\n\n).*/g), ['Quotation 2041: kitchen refit', 'Terms']);
 });
 
 /** The sides and vertical middle, in page px, of what is drawn in the colour that `wanted` picks out. */

@@ -1,8 +1,9 @@
 // A page's pictures and attached files. A resource never changes, so its id is all that says whether we have it.
-import { MAX_ATTACHMENT_BYTES } from '../../attachments/open.ts';
+import { EXTRACTION_VERSION, MAX_ATTACHMENT_BYTES } from '../../attachments/limits.ts';
+import type { TextAttachment } from '../../attachments/open.ts';
 import type { Attachment } from '../../page/model/attachments.ts';
 import { ignoring } from '../../platform/errors.ts';
-import { contentName, putText } from '../store/blobs.ts';
+import { contentName, getText, putText } from '../store/blobs.ts';
 import type { Download, LocatedPage } from '../store/records.ts';
 import { noteDownload } from '../store/updates.ts';
 import { withSource } from './check.ts';
@@ -37,16 +38,17 @@ export async function storedFile(
   return isIntact ? { bytes, type: download.type } : undefined;
 }
 
-/** Runs an upload, if the page's notebook is mirrored, and records the blobs that it names. */
+/** Runs an upload, if the page's notebook is mirrored, and records the blobs that it names. Says whether it did. */
 async function keep(
   { view }: Context,
   located: LocatedPage,
   attachment: Attachment,
   upload: () => Promise<Partial<Download>>,
-): Promise<void> {
-  if (view.offline || view.policy(located.section) === 'unmirrored') return;
+): Promise<boolean> {
+  if (view.offline || view.policy(located.section) === 'unmirrored') return false;
   const uploaded = await upload().catch(ignoring('store-unavailable'));
   if (uploaded) await view.commit(noteDownload(located, resourceId(attachment), uploaded));
+  return uploaded !== undefined;
 }
 
 export async function downloadFile(context: Context, located: LocatedPage, attachment: Attachment): Promise<PageFile> {
@@ -61,17 +63,28 @@ export async function downloadFile(context: Context, located: LocatedPage, attac
   return file;
 }
 
-/** Keeps the text of a downloaded file, for the index. */
-export async function saveFileText(
+/** A file's text as it was extracted before, unless an earlier release did that and so may have missed some. */
+export async function storedFileText({ runtime }: Context, located: LocatedPage, attachment: Attachment) {
+  const download = downloadOf(located, attachment);
+  if (!download?.text || download.extraction?.version !== EXTRACTION_VERSION) return undefined;
+  const text = await getText(runtime.blobs, download.text).catch(ignoring('store-unavailable'));
+  if (text === undefined) return undefined;
+  const { size, pages, encoding, note } = download.extraction;
+  const opened: TextAttachment = { kind: 'text', text, pages, encoding, note };
+  return { type: download.type, size, opened };
+}
+
+/** Keeps the text of a downloaded file of `size` bytes, for the index and later reads. Says whether it did. */
+export function saveFileText(
   context: Context,
   located: LocatedPage,
   attachment: Attachment,
-  text: string,
-): Promise<void> {
-  if (downloadOf(located, attachment)?.text) return;
-  await keep(context, located, attachment, async () => {
+  { kind: _, text, ...details }: TextAttachment,
+  size: number,
+): Promise<boolean> {
+  return keep(context, located, attachment, async () => {
     const name = contentName(text);
     await putText(context.runtime.blobs, name, text);
-    return { text: name };
+    return { text: name, extraction: { version: EXTRACTION_VERSION, size, ...details } };
   });
 }

@@ -21,7 +21,21 @@ const copy = z.object({
   fetchedAt: time,
 });
 
-const download = z.object({ bytes: z.string(), type: z.string(), text: z.string().optional() });
+/** How a file's text was extracted, and what a reader is told with it. */
+const extraction = z.object({
+  version: z.number(),
+  size: z.number(),
+  pages: z.number().optional(),
+  encoding: z.string().optional(),
+  note: z.string().optional(),
+});
+
+const download = z.object({
+  bytes: z.string(),
+  type: z.string(),
+  text: z.string().optional(),
+  extraction: extraction.optional(),
+});
 
 const page = z.object({
   id,

@@ -5,10 +5,16 @@ import { crc32, gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import iconv from 'iconv-lite';
 import sharp from 'sharp';
-import { MAX_ATTACHMENT_BYTES, openAttachment } from '../../../lib/attachments/open.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../lib/attachments/limits.ts';
+import { openAttachment } from '../../lib/attachments/open.ts';
 import { pdfOf } from './pdf.ts';
 
-const open = (bytes, declared = {}, maxImageBytes = 500_000) => openAttachment(bytes, declared, { maxImageBytes });
+/** A picture stands for its first tile. */
+async function open(bytes, declared = {}, maxImageBytes = 500_000) {
+  const opened = await openAttachment(bytes, declared, { maxImageBytes });
+  return { ...opened, ...opened.tiles?.[0] };
+}
+
 const plain = (width, height, background = 'red') => sharp({ create: { width, height, channels: 4, background } });
 const noise = (length) =>
   createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(length));
@@ -46,8 +52,8 @@ describe('images', () => {
         [1269, 952],
       ],
       [
-        [300, 4000],
-        [117, 1568],
+        [1170, 2532],
+        [724, 1568],
       ],
       [
         [9000, 1],
@@ -125,7 +131,11 @@ describe('images', () => {
 
   test('SVG is text, and is never drawn', async () => {
     const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="other.png"/></svg>';
-    assert.deepEqual(await open(Buffer.from(svg), { type: 'image/png' }), { kind: 'text', text: svg });
+    assert.deepEqual(await open(Buffer.from(svg), { type: 'image/png' }), {
+      kind: 'text',
+      text: svg,
+      encoding: 'utf-8',
+    });
     assert.equal((await open(gzipSync(svg), { type: 'image/svg+xml' })).kind, 'other');
   });
 });
@@ -138,6 +148,7 @@ describe('PDFs', () => {
     assert.deepEqual(await open(bytes, { type: 'application/octet-stream' }), {
       kind: 'text',
       pages: 3,
+      note: 'No text was found on 1 page. Set `page` to a page number to see it as a picture.',
       text: '## Page 1\n\nCafé budget\nSecond line\n\n## Page 2\n\n[No text: blank or scanned]\n\n## Page 3\n\nThe end',
     });
     assert.equal(bytes.toString('latin1', 0, 4), '%PDF');
@@ -170,20 +181,44 @@ describe('text files', () => {
   ]) {
     test(`${encoding}${addBOM ? ' with a byte order mark' : ''} and CRLF`, async () => {
       const bytes = iconv.encode(text.replaceAll('\n', '\r\n'), encoding, { addBOM });
-      assert.deepEqual(await open(bytes), { kind: 'text', text });
+      const opened = await open(bytes);
+      assert.deepEqual([opened.text, opened.encoding], [text, encoding]);
+      assert.equal(/is a guess/.test(opened.note), encoding !== 'utf-8');
     });
   }
 
+  test('a short Western file keeps its pound signs and accents', async () => {
+    for (const text of ['£3.20', 'Coffee £3.20\n', 'item,price\ntea,£3.20\ncake,£4.10\n', 'Größe: 5 m², 3 €']) {
+      assert.equal((await open(iconv.encode(text, 'windows-1252'))).text, text);
+    }
+  });
+
+  test('accents that come late in a long file decide its encoding', async () => {
+    const text = `${'1,2,3\n'.repeat(30_000)}${french}`;
+    assert.ok((await open(iconv.encode(text, 'windows-1252'))).text.endsWith(french));
+  });
+
+  test('one bad byte in UTF-8 costs one character', async () => {
+    for (const byte of [0xff, 0xe9, 0x92]) {
+      const bytes = Buffer.concat([Buffer.from('INFO café opened\n'), Buffer.of(byte), Buffer.from(' résumé saved\n')]);
+      assert.equal((await open(bytes)).text, 'INFO café opened\n\ufffd résumé saved\n');
+    }
+  });
+
   test('text that starts like a binary format is text', async () => {
     for (const text of ['BMI,weight\n22,70', 'MZ notes', 'ID3 tags to fix', 'GIF ideas for the party', 'II* note']) {
-      assert.deepEqual(await open(Buffer.from(text)), { kind: 'text', text });
+      assert.deepEqual(await open(Buffer.from(text)), { kind: 'text', text, encoding: 'utf-8' });
     }
   });
 
   test('any UTF-8 text comes back unchanged', () =>
     fc.assert(
       fc.asyncProperty(fc.string({ unit: 'grapheme' }), async (rest) => {
-        assert.deepEqual(await open(Buffer.from(`Note ${rest}`)), { kind: 'text', text: `Note ${rest}` });
+        assert.deepEqual(await open(Buffer.from(`Note ${rest}`)), {
+          kind: 'text',
+          text: `Note ${rest}`,
+          encoding: 'utf-8',
+        });
       }),
       { seed: 7 },
     ));

@@ -1,0 +1,215 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { burn } from '@kenjiuno/msgreader/lib/Burner.js';
+import * as fc from 'fast-check';
+import { unzipSync, zipSync } from 'fflate';
+import { openAttachment } from '../../lib/attachments/open.ts';
+import { isFailure } from '../../lib/platform/errors.ts';
+
+const fixture = (name) => readFileSync(new URL(`../fixtures/attachments/${name}`, import.meta.url));
+const open = (bytes, declared = {}) => openAttachment(Buffer.from(bytes), declared, { maxImageBytes: 500_000 });
+const textOf = async (name) => (await open(fixture(name))).text;
+
+function assertHolds(text, ...parts) {
+  for (const part of parts)
+    assert.ok(text.includes(part), `${JSON.stringify(part)} is not in:\n${text.slice(0, 2000)}`);
+}
+
+/** A fixture with one of its XML parts changed. */
+function changed(name, path, change) {
+  const parts = unzipSync(fixture(name));
+  return zipSync({ ...parts, [path]: Buffer.from(change(Buffer.from(parts[path]).toString())) }, { level: 0 });
+}
+
+/** Office's older container, holding these streams. */
+function compoundFile(streams) {
+  const entries = Object.entries(streams).map(([name, bytes]) => ({
+    name,
+    type: 2,
+    length: bytes.length,
+    binaryProvider: () => new Uint8Array(bytes),
+  }));
+  return burn([{ name: 'Root Entry', type: 5, length: 0, children: entries.map((_, at) => at + 1) }, ...entries]);
+}
+
+describe('Word', () => {
+  for (const name of ['quote.docx', 'quote.doc']) {
+    test(`${name} gives headings, lists and tables`, async () => {
+      const table = '| Item | Price |\n| --- | --- |\n| Sink \\| tap | £320 |\n| Worktop | £1,150 |';
+      const sentence = 'in **March**, at the café. 会議は水曜日です。';
+      assertHolds(await textOf(name), '# Kitchen quote', sentence, '1. Remove tiles\n2. Fit units', table);
+    });
+  }
+
+  test('comments, headers, exponents and struck words are kept', async () => {
+    const text = await textOf('quote.docx');
+    assertHolds(text, '(Comment by Ann: Is that firm?)', 'Page header: Header text', '12 m² ~~old price~~');
+  });
+});
+
+describe('Excel', () => {
+  for (const name of ['budget.xlsx', 'budget.xls']) {
+    test(`${name} gives sheet names, dates, formats and the values of formulas`, async () => {
+      assertHolds(
+        await textOf(name),
+        '## Budget 2026\n\n| Item | Due | Cost | Share | Code |',
+        '| Café \\| bar | 2026-03-04 | £1,234.50 | 25.6% | 00042 |',
+        '2026-12-31 14:30:00',
+        '| Total |  | £1,234.60 | #DIV/0! | Café \\| bar! |',
+        '## Hours',
+        '| 09:15:00 | 26:30:00 |\n| TRUE | 0.3 |',
+        '| 12345678901234 | 2026-02-01 |',
+      );
+    });
+  }
+
+  test('hidden sheets, rows and columns, and comments, are kept', async () => {
+    assertHolds(await textOf('budget.xlsx'), '## Secret (hidden)', 'hidden value', '- Hours, B4: Starts early');
+    assert.equal(await textOf('filtered.xlsx'), '## Data\n\n| a | b |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |');
+  });
+
+  test('an only sheet has its name, 1904 dates are right, and a formula without a value says so', async () => {
+    const text = await textOf('uncalculated-1904.xlsx');
+    assert.equal(text, '## Only\n\n| When |\n| --- |\n| 2026-03-04 |\n| =1+1 (not calculated) |');
+  });
+
+  test('a very long sheet is cut short, and says so first', async () => {
+    const row = (_, at) => `<row r="${at + 1}">${' '.repeat(100_000)}<c r="A${at + 1}"><v>${at + 1}</v></c></row>`;
+    const rows = `<sheetData>${Array.from({ length: 100 }, row).join('')}</sheetData>`;
+    const bytes = changed('filtered.xlsx', 'xl/worksheets/sheet1.xml', (xml) =>
+      xml.replace(/<sheetData>.*Data>/, rows),
+    );
+    const { text } = await open(bytes);
+    assert.match(text, /^Sheet Data is too long: only the first 84 of its 100 rows are here\.\n.*\| 84 \|$/s);
+  });
+});
+
+describe('PowerPoint', () => {
+  test('slides are numbered, with their notes, tables and charts', async () => {
+    assertHolds(
+      await textOf('roadmap.pptx'),
+      '# Slide 1\n\n## Roadmap\n\n- Ship in May',
+      '> Mention the delay\n\n# Slide 2\n\n## Numbers\n\n| Region | Sales |',
+      '# Slide 3\n\nUntitled slide text',
+      '| Q2 | 7 |',
+    );
+  });
+
+  test('a hidden slide is read too', async () => {
+    const bytes = changed('roadmap.pptx', 'ppt/slides/slide2.xml', (xml) => xml.replace('<p:sld ', '<p:sld show="0" '));
+    assertHolds((await open(bytes)).text, '| North | 120 |');
+  });
+});
+
+describe('documents that cannot be read', () => {
+  test('encrypted and cut-off documents, and other archives, say which they are', async () => {
+    const encrypted = compoundFile({ EncryptionInfo: Buffer.alloc(200), EncryptedPackage: Buffer.alloc(200) });
+    assert.match((await open(encrypted)).reason, /password/);
+    assert.match((await open(fixture('quote.docx').subarray(0, 9000), { name: 'quote.docx' })).reason, /damaged/);
+    assert.match((await open(zipSync({ 'a.txt': Buffer.from('words') }))).reason, /application\/zip/);
+  });
+
+  test('a document that would unpack to 150 MB is refused unopened', async () => {
+    const bytes = Buffer.from(
+      zipSync({ ...unzipSync(fixture('quote.docx')), 'word/document.xml': randomBytes(200_000) }),
+    );
+    // The unpacked size, in the archive's directory.
+    bytes.writeUInt32LE(150e6, bytes.lastIndexOf('word/document.xml') - 22);
+    await assert.rejects(open(bytes, { name: 'quote.docx' }), { kind: 'too-large' });
+  });
+
+  test('damage anywhere gives an answer or a refusal, never a bug', () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom('quote.docx', 'budget.xlsx', 'budget.xls', 'quote.doc', 'form.pdf'),
+        fc.nat(),
+        fc.uint8Array({ minLength: 4, maxLength: 40 }),
+        async (name, place, junk) => {
+          const bytes = fixture(name);
+          bytes.set(junk, place % (bytes.length - junk.length));
+          const opened = await open(bytes, { name }).catch((error) => error);
+          assert.ok(isFailure(opened) || ['text', 'other'].includes(opened.kind), opened.stack);
+        },
+      ),
+      { seed: 3, numRuns: 25 },
+    ));
+});
+
+describe('PDF', () => {
+  test('what was typed into a form, and comments, follow the page', async () => {
+    assertHolds(
+      await textOf('form.pdf'),
+      'Sign below\n\n### Form fields\n\n- Surname (f1): Müller\n- Country: Germany\n- Insured: checked\n- Smoker: not checked\n- Plan: Gold\n\n',
+      '### Comments\n\n- Highlight on "rent": Check this\n- Note: Send by Friday',
+    );
+  });
+
+  test('Japanese is read without an embedded font', async () => {
+    assert.equal(await textOf('japanese.pdf'), '## Page 1\n\n会議は水曜日です。');
+  });
+});
+
+describe('mail', () => {
+  const head =
+    'From: =?ISO-8859-1?Q?Ren=E9?= <rene@example.com>\nTo: a@example.com, Bo <b@example.com>\nMIME-Version: 1.0\n';
+  const mail = (rest) => Buffer.from(`${head}${rest}`.replaceAll('\n', '\r\n'));
+
+  test('headers and body are decoded, and attached files are named', async () => {
+    const { text } = await open(
+      mail(`Date: Wed, 4 Mar 2026 23:30:00 -0800
+Subject: =?UTF-8?B?5Lya6K2w?=
+Content-Type: multipart/mixed; boundary=b
+
+--b
+Content-Type: text/plain; charset=windows-1252
+Content-Transfer-Encoding: quoted-printable
+
+Caf=E9 costs =A33.=
+20
+--b
+Content-Type: application/pdf
+Content-Disposition: attachment; filename="bill.pdf"
+Content-Transfer-Encoding: base64
+
+JVBERi0=
+--b--
+`),
+    );
+    const lines = [
+      'From: René <rene@example.com>',
+      'To: a@example.com, Bo <b@example.com>',
+      'Date: Wed, 4 Mar 2026 23:30:00 -0800',
+      'Subject: 会議',
+      'Attached, and not shown: bill.pdf',
+    ];
+    assert.equal(text, `${lines.join('\n')}\n\nCafé costs £3.20`);
+  });
+
+  test('an HTML body is read as text, with cells apart and headings in their own case', async () => {
+    const html = '<style>p{}</style><h1>Your bill</h1><table><tr><td>Tea<td>3<td>20<tr><td>A &amp; B<td>4</table>';
+    assertHolds((await open(mail(`Content-Type: text/html\n\n${html}`))).text, '\n\nYour bill\n\nTea\t3\t20\nA & B\t4');
+  });
+
+  test('a note that only looks like a mail stays as it is', async () => {
+    const note = 'From: the station\nTo: the hotel\nFare: 12\n\nTake line 4.';
+    assert.equal((await open(Buffer.from(note), { name: 'route.txt' })).text, note);
+  });
+
+  test('an Outlook message gives its headers and body', async () => {
+    const properties = {
+      '001A': 'IPM.Note',
+      '0037': 'Réunion',
+      '0C1A': 'René',
+      '0C1F': 'r@example.com',
+      1000: 'À\r\n10h',
+    };
+    const streams = Object.entries(properties).map(([id, text]) => [
+      `__substg1.0_${id}001F`,
+      Buffer.from(text, 'utf16le'),
+    ]);
+    const { text } = await open(compoundFile(Object.fromEntries(streams)));
+    assert.equal(text, 'From: René <r@example.com>\nSubject: Réunion\n\nÀ\n10h');
+  });
+});

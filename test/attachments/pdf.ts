@@ -1,0 +1,27 @@
+import { buffer } from 'node:stream/consumers';
+import { constants, deflateRawSync } from 'node:zlib';
+import PDFDocument from 'pdfkit';
+
+/** A PDF with one page for each entry: a string is typed, a buffer is an image, as a scanner makes. */
+export function pdfOf(pages, options = {}) {
+  const pdf = new PDFDocument({ autoFirstPage: false, ...options });
+  for (const page of pages) {
+    if (typeof page === 'string') pdf.addPage().text(page);
+    else pdf.addPage().image(page, 0, 0, { width: 600 });
+  }
+  pdf.end();
+  return buffer(pdf);
+}
+
+/** A PDF of about a megabyte whose one page inflates to a gigabyte of spaces. */
+export function pdfBomb() {
+  // After a full flush, a compressed block does not depend on those before it, and so can be repeated.
+  const block = deflateRawSync(Buffer.alloc(2 ** 20, ' '), { finishFlush: constants.Z_FULL_FLUSH });
+  const stream = Buffer.concat([Buffer.of(0x78, 0x9c), ...Array(1024).fill(block), deflateRawSync('')]);
+  const pdf = new PDFDocument({ autoFirstPage: false, compress: false });
+  const content = pdf.ref({ Filter: 'FlateDecode' });
+  pdf.addPage().page.dictionary.data.Contents = content;
+  content.end(stream);
+  pdf.end();
+  return buffer(pdf);
+}
