@@ -18,6 +18,8 @@ async function throughRelay(t, variable) {
     /** Decides what becomes of each piece of a reply. */
     onReply: undefined,
     refusing: false,
+    /** Forgets the open connections without telling either end, as a proxy or NAT does. New ones work. */
+    drop: () => sockets.forEach((socket) => void socket.unpipe().removeAllListeners('data').resume()),
     cut: () => sockets.forEach((socket) => void socket.destroy()),
   };
   const server = createServer((client) => {
@@ -72,6 +74,25 @@ describe('Google Cloud in trouble', { skip: !cloud && 'no emulators', concurrenc
         await eventually(() => uses[0](runtime).then(() => true));
       });
     }
+  }
+
+  for (const variable of ['FIRESTORE_EMULATOR_HOST', 'PUBSUB_EMULATOR_HOST']) {
+    test(`a connection to ${variable} that dies silently is replaced within the call`, async (t) => {
+      const runtime = await throughRelay(t, variable);
+      const useAll = () => Promise.all(USES[variable].map((use) => use(runtime)));
+      await eventually(useAll);
+      runtime.relay.drop();
+      await assert.doesNotReject(useAll());
+    });
+
+    test(`so is one to ${variable} that never worked, by a later call`, async (t) => {
+      const runtime = await throughRelay(t, variable);
+      const [use] = USES[variable];
+      runtime.relay.onReply = () => {};
+      await assert.rejects(use(runtime), { kind: 'store-unavailable' });
+      Object.assign(runtime.relay, { onReply: undefined }).drop();
+      await eventually(() => use(runtime).then(() => true));
+    });
   }
 
   test('a slow store is down for a call that is out of time, and for no other', async (t) => {

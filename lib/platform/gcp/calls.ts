@@ -14,7 +14,7 @@ export const hasCode = (error: unknown, ...codes: number[]): boolean =>
 const ATTEMPT_MS = 3000;
 const MAX_TIMEOUTS = 2;
 const PAUSES_MS = [50, 250];
-const REST_MS = 3000;
+const REFUSAL_MS = 3000;
 
 interface Attempt {
   /** Call options that end a gRPC request with its attempt, so that it cannot land long afterwards. */
@@ -25,6 +25,11 @@ interface Attempt {
   progress(): void;
 }
 
+interface Connection<Client> {
+  client: Promise<Client>;
+  hasWorked: boolean;
+}
+
 /**
  * One of Google's clients, loaded on first use. Their own retries go on for minutes, so they are switched off for
  * these, which give up within seconds.
@@ -32,51 +37,76 @@ interface Attempt {
 export class Service<Client> {
   readonly #name: string;
   readonly #connect: () => Promise<Client>;
-  #client: Promise<Client> | undefined;
-  #restingUntil = 0;
+  readonly #disconnect: ((client: Client) => Promise<void>) | undefined;
+  #connection: Connection<Client> | undefined;
+  #refusingUntil = 0;
 
-  constructor(name: string, connect: () => Promise<Client>) {
+  constructor(name: string, connect: () => Promise<Client>, disconnect?: (client: Client) => Promise<void>) {
     this.#name = name;
     this.#connect = connect;
+    this.#disconnect = disconnect;
   }
 
   async call<T>(work: (client: Client, attempt: Attempt) => Promise<T>, extraMs = 0): Promise<T> {
     // A tool call makes several requests, and must not wait out a silent service once for each.
-    if (performance.now() < this.#restingUntil) throw this.#failure({ code: Status.deadline });
-    let [timeouts, inDoubt] = [0, false];
+    if (performance.now() < this.#refusingUntil) throw this.#failure({ code: Status.deadline });
+    let timeouts = 0;
+    let inDoubt = false;
     for (let count = 0; ; count++) {
       const timeout = Math.ceil(Math.min(ATTEMPT_MS + extraMs, msLeft()));
       if (timeout <= 0) throw this.#failure({ code: Status.deadline });
+      this.#connection ??= { client: this.#connect(), hasWorked: false };
+      const connection = this.#connection;
       try {
-        return await this.#attempt(work, timeout, inDoubt);
+        const result = await this.#attempt(connection, work, timeout, inDoubt);
+        connection.hasWorked = true;
+        return result;
       } catch (error) {
         if (isFailure(error)) throw error;
-        if (hasCode(error, Status.deadline)) timeouts++;
-        if (timeouts === MAX_TIMEOUTS) this.#restingUntil = performance.now() + REST_MS;
+        const timedOut = hasCode(error, Status.deadline);
+        if (timedOut) timeouts++;
+        const isSilent = timeouts === MAX_TIMEOUTS;
+        if (isSilent) this.#refusingUntil = Math.max(this.#refusingUntil, performance.now() + REFUSAL_MS);
+        // gRPC goes on using a connection that died silently. A new one may only be slow, so it gets a second attempt.
+        if (isSilent || (timedOut && connection.hasWorked)) void this.#discard(connection);
+
         const pause = PAUSES_MS[count];
-        if (!pause || timeouts === MAX_TIMEOUTS || hasCode(error, ...PERMANENT)) throw this.#failure(error);
+        if (!pause || isSilent || hasCode(error, ...PERMANENT)) throw this.#failure(error);
         inDoubt ||= !hasCode(error, Status.aborted);
         await sleep(pause * (0.5 + Math.random()));
       }
     }
   }
 
-  /** Refuses further calls, and hands over the client for closing if it was ever needed. */
-  async retire(): Promise<Client | undefined> {
-    this.#restingUntil = Infinity;
-    return this.#client?.catch(() => undefined);
+  /** Refuses further calls, and closes the client if it was ever needed. */
+  async close(): Promise<void> {
+    this.#refusingUntil = Infinity;
+    if (this.#connection) await this.#discard(this.#connection);
   }
 
-  async #attempt<T>(work: (client: Client, attempt: Attempt) => Promise<T>, timeout: number, inDoubt: boolean) {
-    this.#client ??= this.#connect();
-    const client = await this.#client.catch((error: unknown) => {
-      this.#client = undefined;
+  async #discard(connection: Connection<Client>): Promise<void> {
+    // Another call may have replaced it already.
+    if (this.#connection !== connection) return;
+    this.#connection = undefined;
+    await connection.client.then(this.#disconnect).catch(() => {});
+  }
+
+  async #attempt<T>(
+    connection: Connection<Client>,
+    work: (client: Client, attempt: Attempt) => Promise<T>,
+    timeout: number,
+    inDoubt: boolean,
+  ): Promise<T> {
+    const client = await connection.client.catch((error: unknown) => {
+      void this.#discard(connection);
       throw error;
     });
     const expiry = Promise.withResolvers<never>();
     const timer = setTimeout(() => expiry.reject({ code: Status.deadline }), timeout);
     try {
-      const progress = () => void (msLeft() > timeout && timer.refresh());
+      const progress = () => {
+        if (msLeft() > timeout) timer.refresh();
+      };
       const attempt = { options: { timeout, retry: null }, inDoubt, progress };
       return await Promise.race([work(client, attempt), expiry.promise]);
     } finally {

@@ -49,7 +49,11 @@ async function connect({ FIRESTORE_EMULATOR_HOST: emulator, FIRESTORE_DATABASE, 
 }
 
 export function firestoreDocuments(settings: Settings): Documents & { close(): Promise<void> } {
-  const firestore = new Service('Firestore', () => connect(settings));
+  const firestore = new Service(
+    'Firestore',
+    () => connect(settings),
+    ({ api }) => api.close(),
+  );
 
   const read = (path: string): Promise<Document | undefined> =>
     firestore.call(async ({ api, nameOf, routed }, { options }) => {
@@ -121,6 +125,6 @@ export function firestoreDocuments(settings: Settings): Documents & { close(): P
       } while (pageToken);
     },
 
-    close: async () => (await firestore.retire())?.api.close(),
+    close: () => firestore.close(),
   };
 }

@@ -12,7 +12,11 @@ async function connect({ PUBSUB_EMULATOR_HOST, GOOGLE_CLOUD_PROJECT }: Settings)
 
 /** Each message is sent at once: a function's CPU stops with its response, so nothing may wait in a batch. */
 export function pubsubQueue(settings: Settings): Queue & { close(): Promise<void> } {
-  const pubsub = new Service('Pub/Sub', () => connect(settings));
+  const pubsub = new Service(
+    'Pub/Sub',
+    () => connect(settings),
+    ({ api }) => api.close(),
+  );
   return {
     async publish(topic, message) {
       const messages = [{ data: Buffer.from(JSON.stringify(message)) }];
@@ -20,6 +24,6 @@ export function pubsubQueue(settings: Settings): Queue & { close(): Promise<void
         api.publish({ topic: `projects/${project}/topics/${settings.PUBSUB_TOPIC_PREFIX}${topic}`, messages }, options),
       );
     },
-    close: async () => (await pubsub.retire())?.api.close(),
+    close: () => pubsub.close(),
   };
 }
