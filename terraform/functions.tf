@@ -13,17 +13,17 @@ locals {
 }
 
 module "mcp" {
-  source      = "./modules/function"
-  platform    = local.platform
-  name        = "mcp"
-  entry_point = "mcp"
-  invokers    = { everyone = "allUsers" }
-  limits      = { memory = "2Gi", concurrency = 16, timeout_seconds = 300, instances = 2 }
-  environment = merge(local.mirror_settings, local.http_settings, local.identity_settings)
-  secrets     = var.auth == null ? { MCP_TOKEN_SIGNING_KEY = local.secrets.signing_key } : {}
-  buckets     = { mirror = google_storage_bucket.mirror.name }
-  publishes   = { sync = local.topics.sync }
-  depends_on  = [google_firestore_field.unindexed]
+  source       = "./modules/function"
+  platform     = local.platform
+  name         = "mcp"
+  entry_point  = "mcp"
+  invokers     = { everyone = "allUsers" }
+  limits       = { memory = "2Gi", concurrency = 16, timeout_seconds = 300, instances = 2 }
+  environment  = merge(local.mirror_settings, local.http_settings, local.identity_settings)
+  secrets      = var.auth == null ? { MCP_TOKEN_SIGNING_KEY = local.secrets.signing_key } : {}
+  buckets      = { mirror = google_storage_bucket.mirror.name }
+  publishes    = { sync = local.topics.sync }
+  create_after = module.keepalive.url
 }
 
 # Wrong guesses at the passphrase wait in line. High concurrency keeps them from crowding out other requests.
@@ -39,45 +39,47 @@ module "oauth" {
     { MCP_TOKEN_SIGNING_KEY = local.secrets.signing_key, MCP_OWNER_PASSPHRASE = local.secrets.passphrase },
     var.mcp_oauth_client_id == null ? {} : { MCP_OAUTH_CLIENT_SECRET = local.secrets.client_secret },
   )
-  depends_on = [google_firestore_field.unindexed]
+  create_after = module.keepalive.url
 }
 
+# Functions created at once in a new region race to make Google's source bucket, and the losers fail. This one goes
+# first, and the others wait for it.
 module "keepalive" {
-  source      = "./modules/function"
-  platform    = local.platform
-  name        = "keepalive"
-  entry_point = "keepalive"
-  invokers    = { scheduler = "serviceAccount:${google_service_account.scheduler.email}" }
-  limits      = { memory = "512Mi", concurrency = 1, timeout_seconds = 120, instances = 1 }
-  environment = merge(local.store_settings, local.sign_in_settings)
-  depends_on  = [google_firestore_field.unindexed]
+  source       = "./modules/function"
+  platform     = local.platform
+  name         = "keepalive"
+  entry_point  = "keepalive"
+  invokers     = { scheduler = "serviceAccount:${google_service_account.scheduler.email}" }
+  limits       = { memory = "512Mi", concurrency = 1, timeout_seconds = 120, instances = 1 }
+  environment  = merge(local.store_settings, local.sign_in_settings)
+  create_after = google_firestore_field.unindexed
 }
 
 # Pub/Sub redelivers during a long run. Concurrency lets the duplicate find the lease taken and be acknowledged.
 module "sync" {
-  source      = "./modules/function"
-  platform    = local.platform
-  name        = "sync"
-  entry_point = "sync"
-  trigger     = { topic = local.topics.sync }
-  limits      = { memory = "2Gi", concurrency = 4, timeout_seconds = 540, instances = 1 }
-  environment = local.mirror_settings
-  buckets     = { mirror = google_storage_bucket.mirror.name }
-  publishes   = { sync = local.topics.sync, render-ink = local.topics.render-ink }
-  depends_on  = [google_firestore_field.unindexed]
+  source       = "./modules/function"
+  platform     = local.platform
+  name         = "sync"
+  entry_point  = "sync"
+  trigger      = { topic = local.topics.sync }
+  limits       = { memory = "2Gi", concurrency = 4, timeout_seconds = 540, instances = 1 }
+  environment  = local.mirror_settings
+  buckets      = { mirror = google_storage_bucket.mirror.name }
+  publishes    = { sync = local.topics.sync, render-ink = local.topics.render-ink }
+  create_after = module.keepalive.url
 }
 
 module "sweep" {
-  source      = "./modules/function"
-  platform    = local.platform
-  name        = "sweep"
-  entry_point = "sweep"
-  trigger     = { topic = local.topics.sweep }
-  limits      = { memory = "2Gi", concurrency = 4, timeout_seconds = 540, instances = 1 }
-  environment = local.mirror_settings
-  buckets     = { mirror = google_storage_bucket.mirror.name }
-  publishes   = local.topics
-  depends_on  = [google_firestore_field.unindexed]
+  source       = "./modules/function"
+  platform     = local.platform
+  name         = "sweep"
+  entry_point  = "sweep"
+  trigger      = { topic = local.topics.sweep }
+  limits       = { memory = "2Gi", concurrency = 4, timeout_seconds = 540, instances = 1 }
+  environment  = local.mirror_settings
+  buckets      = { mirror = google_storage_bucket.mirror.name }
+  publishes    = local.topics
+  create_after = module.keepalive.url
 }
 
 module "render_ink" {
@@ -90,5 +92,5 @@ module "render_ink" {
   environment    = merge(local.store_settings, { MIRROR_BUCKET = google_storage_bucket.mirror.name })
   firestore_role = "roles/datastore.viewer"
   buckets        = { mirror = google_storage_bucket.mirror.name }
-  depends_on     = [google_firestore_field.unindexed]
+  create_after   = module.keepalive.url
 }

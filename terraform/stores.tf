@@ -29,13 +29,20 @@ resource "google_firestore_field" "unindexed" {
   field      = "json"
   index_config {}
 
-  # This takes minutes, and the functions wait for it. New APIs, grants and metrics need that time to take effect.
+  # This takes minutes, and the functions wait for it. New APIs, accounts, grants and metrics need that time to take effect.
   depends_on = [
     google_artifact_registry_repository_iam_member.build_images,
     google_project_iam_member.build_logs,
     google_project_iam_member.build_sources,
     google_project_iam_member.eventarc,
+    google_service_account.scheduler,
     google_logging_metric.event,
+    module.mcp.identity,
+    module.oauth.identity,
+    module.keepalive.identity,
+    module.sync.identity,
+    module.sweep.identity,
+    module.render_ink.identity,
   ]
 }
 

@@ -105,3 +105,9 @@ variable "secret_versions" {
     error_message = "Type whole numbers from 1 up."
   }
 }
+
+variable "log_refused_requests" {
+  description = "Keeps the logs of refused and anonymous requests, to find out why a client cannot connect. A flood then costs more."
+  type        = bool
+  default     = false
+}

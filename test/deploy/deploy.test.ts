@@ -14,6 +14,7 @@ import { Account } from '../../lib/simulator/account.ts';
 import { toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
 import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
+import { startMcp } from '../mcp/support.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
 import { publish, startFunction } from '../support/functions.ts';
 import { testRuntime } from '../support/runtime.ts';
@@ -35,6 +36,52 @@ describe('the Terraform plan', { skip: !plan && 'no Terraform' }, () => {
       'onenote-mcp roles/run.invoker',
       'onenote-oauth roles/run.invoker',
     ]);
+  });
+
+  const addressesOf = (type) =>
+    plan.resources.filter((each) => type.test(each.type)).map(({ address }) => address.replace(/\[.*\]$/, ''));
+
+  test("creates one function before the others, which would race to make Google's source bucket", () => {
+    const functions = addressesOf(/^google_cloudfunctions2_function$/);
+    const waitsForAnother = (address) => functions.some((other) => plan.prerequisitesOf(address).has(other));
+    assert.equal(functions.length, 6);
+    assert.equal(functions.filter((address) => !waitsForAnother(address)).length, 1);
+  });
+
+  test('creates the APIs, then accounts and grants, then the wait that covers them, then the functions', () => {
+    const wait = 'google_firestore_field.unindexed';
+    // A role on a function cannot come before the function.
+    const identities = addressesOf(/^google_(service_account|(?!cloud_run).*_iam_member)$/);
+    assert.ok(identities.length > 20);
+    for (const address of identities) {
+      assert.ok(plan.prerequisitesOf(address).has('google_project_service.api'), address);
+      assert.ok(plan.prerequisitesOf(wait).has(address), address);
+    }
+    for (const address of addressesOf(/^google_cloudfunctions2_function$/)) {
+      assert.ok(plan.prerequisitesOf(address).has(wait), address);
+    }
+  });
+
+  test("stores no log of a stranger's requests, and keeps those of a connected client", async (t) => {
+    const exclusions = plan.all('google_logging_project_exclusion').filter(({ disabled }) => !disabled);
+    const isStored = (line) => !exclusions.some(({ filter }) => matchesFilter(filter, 'onenote-mcp', line));
+    const mcp = await startMcp(t);
+    const storedEvents = () =>
+      [...mcp.oauth.runtime.logs, ...mcp.runtime.logs].filter(isStored).map(({ event }) => event);
+
+    await mcp.oauth.consent({}, { passphrase: 'wrong' });
+    await mcp.oauth.refresh('made up');
+    await mcp.ping('made up');
+    await fetch(`${mcp.origin}/health`);
+    assert.ok(mcp.runtime.logs.length > 0);
+    assert.deepEqual(storedEvents(), []);
+    assert.deepEqual(
+      [200, 401, 429, 504].filter((status) => isStored({ httpRequest: { status } })),
+      [504],
+    );
+
+    await mcp.call(await mcp.token());
+    for (const event of ['consent-granted', 'tool-call', 'request']) assert.ok(storedEvents().includes(event), event);
   });
 
   test('sets only settings that the code knows, to values that it accepts', () => {

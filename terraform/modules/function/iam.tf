@@ -5,6 +5,9 @@ locals {
 resource "google_service_account" "this" {
   account_id   = "onenote-${var.name}"
   display_name = "Runs the onenote-mcp ${var.name} function"
+
+  # The platform exists only once the project's APIs are on.
+  depends_on = [var.platform]
 }
 
 # A database is the smallest thing that a Firestore role can cover.

@@ -71,5 +71,5 @@ resource "google_cloudfunctions2_function" "this" {
     }
   }
 
-  depends_on = [google_secret_manager_secret_iam_member.secret]
+  depends_on = [var.create_after]
 }

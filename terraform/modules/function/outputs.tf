@@ -22,3 +22,14 @@ output "grants" {
     [for grant in google_secret_manager_secret_iam_member.secret : "${grant.role} ${basename(grant.secret_id)}"],
   ))
 }
+
+output "identity" {
+  description = "Its account, known once the account holds its roles."
+  value       = google_service_account.this.email
+  depends_on = [
+    google_project_iam_member.firestore,
+    google_storage_bucket_iam_member.bucket,
+    google_pubsub_topic_iam_member.publisher,
+    google_secret_manager_secret_iam_member.secret,
+  ]
+}

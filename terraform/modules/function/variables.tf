@@ -70,3 +70,9 @@ variable "publishes" {
   type        = map(string)
   default     = {}
 }
+
+variable "create_after" {
+  description = "What the function must wait for. The module's own depends_on would also hold back its account and grants."
+  type        = any
+  default     = null
+}
