@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { desktopHelp } from './commands/stdio-help.ts';
 
 // Each command loads its own code, so that a quick one never pays for the rest.
 const program = new Command('onenote-mcp')
@@ -20,6 +21,7 @@ program
   .command('stdio')
   .description('serve MCP on stdin and stdout, for Claude Desktop and Claude Code')
   .option(...DEMO)
+  .addHelpText('after', ({ command }) => desktopHelp(command.opts()))
   .action(async (options) => (await import('./commands/stdio.ts')).stdio(options));
 
 program

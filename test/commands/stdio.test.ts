@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { message, modernMessage } from '../mcp/support.ts';
 import { eventually, ownOneNote, terminal } from '../support/cli.ts';
@@ -92,4 +94,19 @@ test('serves each request in its own era, in whatever order a client mixes them'
   assert.deepEqual([initialized.protocolVersion, enveloped.protocolVersion], ['2025-06-18', '2025-06-18']);
   assert.deepEqual([listened.resultType, legacy.resultType, modern.resultType], ['complete', undefined, 'complete']);
   for (const { content } of [legacy, modern]) assert.match(content[0].text, /"Boat"/);
+});
+
+test("--help prints a block that works from any folder, with no PATH and none of the shell's settings", async (t) => {
+  const { env } = await ownOneNote(t);
+  const user = terminal(t, { ...env, ...QUIET, ONENOTE_CLIENT_ID: 'app', ONENOTE_MCP_DATA_DIR: 'my "data"' });
+  const help = await user.output(['stdio', '--help']);
+  assert.ok(!help.includes(env.ONENOTE_ACCESS_TOKEN));
+  const block = JSON.parse(help.match(/^\{.*^\}/ms)[0]).mcpServers.onenote;
+  assert.equal(block.env.ONENOTE_MCP_DATA_DIR, join(realpathSync(user.cwd), 'my "data"'));
+
+  const settings = { ...block.env, ONENOTE_ACCESS_TOKEN: env.ONENOTE_ACCESS_TOKEN };
+  const { child, ended } = terminal(t, settings, { program: [block.command] }).start(block.args);
+  child.stdin.end(toolCall(1, 'list_notebooks'));
+  assert.match((await ended).stdout, /Boat/);
+  assert.match(await user.output(['stdio', '--help', '--demo']), /"stdio",\s+"--demo"/);
 });
