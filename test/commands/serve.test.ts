@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { rawRequest } from '../oauth/support.ts';
 import { eventually, overHttp, ownOneNote, terminal } from '../support/cli.ts';
 
+const isClosed = (url) =>
+  rawRequest(url, {}).then(
+    () => false,
+    () => true,
+  );
 const namesOf = ({ notebooks }) => notebooks.map(({ displayName }) => displayName);
 
 test('with no settings it serves the demo, says so, and wants its token', async (t) => {
@@ -34,8 +39,15 @@ test('it says when nobody is signed in, takes up a later sign-in, and syncs on i
   const user = terminal(t, { ...env, ONENOTE_ACCESS_TOKEN: '', ONENOTE_CLIENT_ID: 'app' });
   const server = await user.serve([], { MIRROR_SYNC_INTERVAL_MINUTES: '0.01' });
   await server.printed('stdout', /Nobody is signed in.*onenote-mcp bootstrap/);
-  const stored = (pages) => eventually(async () => (await status()).coverage.pagesStored === pages);
-  const status = () => sleep(200).then(() => server.call('get_status'));
+  const pagesReported = () =>
+    [...server.seen.stderr.matchAll(/"event":"sync-report".*"pagesUpdated":(\d+)/g)].reduce(
+      (sum, [, count]) => sum + Number(count),
+      0,
+    );
+  async function stored(pages) {
+    await eventually(() => pagesReported() >= pages);
+    assert.equal((await server.call('get_status')).coverage.pagesStored, pages);
+  }
 
   await user.output(['bootstrap', '--device-code']);
   await stored(2);
@@ -50,7 +62,10 @@ test('with an interval of 0, neither server asks Graph for anything by itself', 
   const user = terminal(t, { ...env, MIRROR_SYNC_INTERVAL_MINUTES: '0' });
   const servers = await Promise.all([user.serve(), user.stdio()]);
   for (const { call } of servers) await call('list_notebooks');
-  await sleep(500);
+  // They have had long enough once a server that started later, on another account, has finished a sync.
+  await terminal(t, (await ownOneNote(t)).env)
+    .start(['stdio'])
+    .printed('stderr', /"event":"sync-report"/);
   assert.deepEqual(new Set(simulator.requests.map(({ path }) => path.split('/').at(-1))), new Set(['notebooks']));
   for (const { call } of servers) assert.equal((await call('get_status')).lastSync, undefined);
 });
@@ -59,8 +74,12 @@ test('a repeated signal lets a write finish, and the printed token outlives the 
   const { env, simulator, account, typed } = await ownOneNote(t);
   const user = terminal(t, { ...env, MIRROR_SYNC_INTERVAL_MINUTES: '0' });
   const server = await user.serve();
-  const signalTwice = () => ['SIGTERM', 'SIGINT'].map((signal) => server.child.kill(signal));
-  simulator.inject({ method: 'PATCH', delayMs: 200, before: signalTwice });
+  // The write is held until the server has stopped listening.
+  async function signalTwice() {
+    for (const signal of ['SIGTERM', 'SIGINT']) server.child.kill(signal);
+    await eventually(() => isClosed(server.url));
+  }
+  simulator.inject({ method: 'PATCH', before: signalTwice });
   await server.call('append_to_page', { pageId: typed.id, markdown: 'New rope' });
   assert.equal((await server.ended).status, 0);
   assert.match(account.htmlOf(typed), /New rope/);

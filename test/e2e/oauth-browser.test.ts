@@ -10,11 +10,12 @@ import { smallAccount } from '../mcp/support.ts';
 import { deploy } from '../oauth/deployment.ts';
 import { CLAUDE, listen, PASSPHRASE, provider } from '../oauth/support.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
+import { skipWithout } from '../support/required.ts';
 
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
+const executablePath = ['google-chrome', 'chromium', 'chromium-browser']
+  .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync);
-if (!executablePath) console.warn('SKIPPED: the consent page is untested in a browser, as chromium is not on PATH.');
+if (!executablePath) skipWithout('Chromium', 'Put chromium or google-chrome on PATH.');
 
 const FLAGS = [
   '--headless',
