@@ -18,6 +18,7 @@ const LAYERS = [
   'lib/notes/read',
   'lib/notes/call.ts',
   'lib/mirror',
+  'lib/mirror/accounts',
   'lib/mirror/sync',
   'lib/mirror/check',
   'lib/mirror/store',

@@ -7,33 +7,48 @@
 // - A record is confirmed while we have reason to think that it still matches OneNote. A check makes it so.
 //
 // Other folders use this file, session.ts for one call's reads, changes.ts for writes, and sync/ for background work.
+import type { RequestBudget } from '../graph/budget.ts';
 import { openGraph } from '../graph/graph.ts';
 import type { Graph } from '../graph/types.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { openSearchIndex } from '../search/index.ts';
 import { openTranscripts, type Transcripts } from '../transcripts/transcripts.ts';
-import type { MirrorParts } from './check/context.ts';
+import { type AccountMirror, Accounts } from './accounts/accounts.ts';
+import type { Mirrors } from './check/context.ts';
 import { Selection } from './store/selection.ts';
 import { Store } from './store/store.ts';
 
+export type { AccountMirror };
+
 /** One per process. */
-export interface Mirror extends MirrorParts {
+export interface Mirror extends Mirrors {
   graph: Graph;
   transcripts: Transcripts;
+  shutdown: AbortController;
+  /** The signed-in account's mirror. A request that recognising the account takes is charged to `budget`. */
+  ofAccount(budget?: RequestBudget): Promise<AccountMirror>;
+  close(): void;
 }
 
 export function openMirror(runtime: Runtime): Mirror {
   const graph = openGraph(runtime);
   const transcripts = openTranscripts(runtime);
+  const selection = new Selection(runtime.settings);
+  const shutdown = new AbortController();
+  const accounts = new Accounts(runtime, graph, (own) => ({
+    runtime: own,
+    selection,
+    shutdown,
+    store: new Store(own),
+    index: openSearchIndex(own, transcripts),
+    runningChecks: new Map(),
+  }));
   return {
     runtime,
     graph,
     transcripts,
-    source: graph,
-    store: new Store(runtime),
-    selection: new Selection(runtime.settings),
-    index: openSearchIndex(runtime, transcripts),
-    runningChecks: new Map(),
-    shutdown: new AbortController(),
+    shutdown,
+    ofAccount: (budget) => accounts.current(budget),
+    close: () => accounts.close(),
   };
 }

@@ -40,8 +40,10 @@ export class MirrorSession {
   readonly #context: Context;
   readonly #transcriptCursor: Promise<string | undefined> | undefined;
 
-  /** `transcriptCursor` is what the index's head start resolves to, if the call gave it one. */
-  static async open(mirror: MirrorParts, budget: RequestBudget, transcriptCursor?: Promise<string | undefined>) {
+  /** With `usesIndex`, the index is readied while the mirror's records load. */
+  static async open(mirror: MirrorParts, budget: RequestBudget, { usesIndex = false } = {}) {
+    const readsIndex = usesIndex && mirror.runtime.settings.MIRROR_READ_ENABLED;
+    const transcriptCursor = readsIndex ? mirror.index.headStart() : undefined;
     return new MirrorSession(await openContext(mirror, budget), transcriptCursor);
   }
 

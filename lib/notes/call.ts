@@ -8,6 +8,7 @@ import type { Transcripts } from '../transcripts/transcripts.ts';
 
 /** What one call works with. Every function in `notes/` takes it first, and tools never see it. */
 export interface Call {
+  /** Its documents and blobs are the signed-in account's own. */
   runtime: Runtime;
   /** When the call began, and its requests so far. */
   budget: RequestBudget;
@@ -18,12 +19,9 @@ export interface Call {
   transcripts: Transcripts;
 }
 
-export async function openCall(
-  mirror: Mirror,
-  priority: Priority,
-  transcriptCursor?: Promise<string | undefined>,
-): Promise<Call> {
-  const { runtime, graph, transcripts } = mirror;
-  const budget = new RequestBudget(priority, runtime.clock.now());
-  return { runtime, budget, graph, transcripts, mirror: await MirrorSession.open(mirror, budget, transcriptCursor) };
+export async function openCall(mirror: Mirror, priority: Priority, { usesIndex = false } = {}): Promise<Call> {
+  const budget = new RequestBudget(priority, mirror.runtime.clock.now());
+  const account = await mirror.ofAccount(budget);
+  const session = await MirrorSession.open(account, budget, { usesIndex });
+  return { runtime: account.runtime, budget, mirror: session, graph: account.graph, transcripts: mirror.transcripts };
 }

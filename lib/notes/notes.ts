@@ -56,13 +56,12 @@ export function openNotes(runtime: Runtime): Notes {
   async function run<T>(work: (notes: NotesFace) => Promise<T>, { access, usesIndex }: Needs): Promise<T> {
     const [opened, { openCall }] = await Promise.all([mirror(), import('./call.ts')]);
     const noted = opened.graph.noteConversation();
-    const transcriptCursor = usesIndex && runtime.settings.MIRROR_READ_ENABLED ? opened.index.headStart() : undefined;
     try {
-      const call = await openCall(opened, access === 'write' ? 'write' : 'tool', transcriptCursor);
+      const call = await openCall(opened, access === 'write' ? 'write' : 'tool', { usesIndex });
       return await work(faceOf(call));
     } finally {
       // A deployed function's CPU stops with its reply.
-      await Promise.all([noted, transcriptCursor]);
+      await noted;
     }
   }
   return { mirror, run };

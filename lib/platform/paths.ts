@@ -2,7 +2,17 @@ import type { Settings } from './settings.ts';
 
 /** The collections of documents under the root document. Only the token cache is kept elsewhere. */
 type Collection =
-  'attempts' | 'grants' | 'graph' | 'leases' | 'quotas' | 'secrets' | 'status' | 'transcriptLog' | 'transcripts';
+  | 'accounts'
+  | 'spaces'
+  | 'attempts'
+  | 'grants'
+  | 'graph'
+  | 'leases'
+  | 'quotas'
+  | 'secrets'
+  | 'status'
+  | 'transcriptLog'
+  | 'transcripts';
 
 export const collectionPath = (settings: Settings, collection: Collection): string =>
   `${settings.MIRROR_ROOT_DOC}/${collection}`;

@@ -1,4 +1,4 @@
-import { resetMirror as reset } from '../../lib/mirror/sync/reset.ts';
+import { resetMirror as reset } from '../../lib/mirror/reset.ts';
 import { openCommandRuntime } from '../host/demo.ts';
 import { storeName } from '../host/store-name.ts';
 

@@ -62,7 +62,7 @@ async function openInstance(env, clock, queue) {
     sweep: (options = { untilDone: true }) => sweep(mirror, options),
     async close() {
       await client.close();
-      mirror.index.close();
+      mirror.close();
       await runtime.close();
     },
   };

@@ -8,7 +8,7 @@ import type { Selection } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { View } from '../store/view.ts';
 
-/** What the mirror has one of in each process. */
+/** What the mirror has one of for each account. */
 export interface MirrorParts {
   runtime: Runtime;
   source: Source;
@@ -19,6 +19,12 @@ export interface MirrorParts {
   runningChecks: Map<string, { startedAt: number; outcome: Promise<Failure | undefined> }>;
   /** Aborted when the process is about to exit: background work commits what it has and ends. */
   shutdown: AbortController;
+}
+
+/** Leads background work to the signed-in account's mirror. */
+export interface Mirrors {
+  runtime: Runtime;
+  ofAccount(): Promise<MirrorParts>;
 }
 
 /** What one tool call or background job checks with. It never leaves the mirror. */

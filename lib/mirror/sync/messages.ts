@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isFailure } from '../../platform/errors.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { Topic } from '../../platform/ports.ts';
-import type { MirrorParts } from '../check/context.ts';
+import type { Mirrors } from '../check/context.ts';
 import { askForSync } from '../check/refresh.ts';
 import { renderAhead } from './render-ahead.ts';
 import { sweep } from './sweep.ts';
@@ -13,8 +13,8 @@ import { sync } from './sync.ts';
  * scheduled run finds it there.
  */
 const handler =
-  <T>(topic: Topic, schema: z.ZodType<T>, handle: (mirror: MirrorParts, message: T) => Promise<void>) =>
-  async (mirror: MirrorParts, message: unknown): Promise<void> => {
+  <T>(topic: Topic, schema: z.ZodType<T>, handle: (mirror: Mirrors, message: T) => Promise<void>) =>
+  async (mirror: Mirrors, message: unknown): Promise<void> => {
     const { log } = mirror.runtime;
     const parsed = schema.safeParse(message);
     if (!parsed.success) return log('message-dropped', { topic, reason: 'malformed' }, 'WARNING');

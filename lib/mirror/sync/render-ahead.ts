@@ -1,6 +1,6 @@
 import { compute } from '../../compute/compute.ts';
 import { planTiles } from '../../ink/tiling/tiles.ts';
-import { type MirrorParts, openBackgroundContext } from '../check/context.ts';
+import { type Mirrors, openBackgroundContext } from '../check/context.ts';
 import { getText } from '../store/blobs.ts';
 import { tileImage } from '../store/tiles.ts';
 
@@ -8,9 +8,9 @@ import { tileImage } from '../store/tiles.ts';
 const RENDERED_AHEAD = 40;
 
 /** Renders whatever ink the page has now, with no Graph request. */
-export async function renderAhead(mirror: MirrorParts, pageId: string): Promise<void> {
-  const { blobs, log } = mirror.runtime;
-  const { view } = await openBackgroundContext(mirror);
+export async function renderAhead(mirror: Mirrors, pageId: string): Promise<void> {
+  const { view, runtime } = await openBackgroundContext(await mirror.ofAccount());
+  const { blobs, log } = runtime;
   const inkName = (await view.findPage(pageId))?.page.copy?.ink;
   const inkml = inkName && (await getText(blobs, inkName));
   if (!inkml) return log('render-report', { tiles: 0 });

@@ -1,5 +1,5 @@
 import { DAY } from '../../platform/clock.ts';
-import type { Context, MirrorParts } from '../check/context.ts';
+import type { Context, Mirrors } from '../check/context.ts';
 import { mirroredSections } from '../check/coverage.ts';
 import { lastTriedAt, listings, longestUnchecked, Plan, type Task } from '../check/plan.ts';
 import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
@@ -37,14 +37,15 @@ function tonightsListings(sections: Section[], since: number, everything: boolea
 
 /** Looks for what no stamp announces: renames, hidden edits and nested groups. Then collects unused blobs. */
 export async function sweep(
-  mirror: MirrorParts,
+  mirror: Mirrors,
   options: SweepOptions = {},
 ): Promise<(Report & { since: number }) | undefined> {
-  const since = options.since ?? mirror.store.moment();
+  const parts = await mirror.ofAccount();
+  const since = options.since ?? parts.store.moment();
   const isFirstJob = options.since === undefined;
   const everything = Boolean(options.untilDone || options.includeFrozen);
 
-  const report = await runJob(mirror, 'sweep', options, async (context, session, runner) => {
+  const report = await runJob(parts, 'sweep', options, async (context, session, runner) => {
     const { view, selection } = context;
     let treeFailure = await checkTree(context, session, since, { probe: true });
     if (isFirstJob) {

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE } from '../../platform/clock.ts';
-import type { Context, MirrorParts } from '../check/context.ts';
+import type { Context, Mirrors } from '../check/context.ts';
 import { mirroredSections } from '../check/coverage.ts';
 import { Plan, type Tasks } from '../check/plan.ts';
 import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
@@ -45,11 +45,11 @@ function workOf(context: Context, tried: ReadonlySet<string>): Tasks[] {
 }
 
 /** Reads the tree, takes in what changed, then backfills. */
-export function sync(
-  mirror: MirrorParts,
+export async function sync(
+  mirror: Mirrors,
   options: JobOptions & { continued?: boolean } = {},
 ): Promise<Report | undefined> {
-  return runJob(mirror, 'sync', options, async (context, session, runner) => {
+  return runJob(await mirror.ofAccount(), 'sync', options, async (context, session, runner) => {
     const { view } = context;
     const now = view.moment();
     if (hasExpiredWrites(view.head, now)) await view.commit((draft) => dropExpiredWrites(draft, now));
