@@ -11,7 +11,7 @@ export const unreadable = (cause: string): UnreadableAttachment => ({
   reason: `The PDF cannot be read: ${cause}.`,
 });
 
-const engine: object = { wasmBinary: readFileSync(new URL(import.meta.resolve('@embedpdf/pdfium/pdfium.wasm'))) };
+const wasmBinary = readFileSync(new URL(import.meta.resolve('@embedpdf/pdfium/pdfium.wasm')));
 
 export class PdfDocument {
   readonly api: WrappedPdfiumModule;
@@ -22,7 +22,7 @@ export class PdfDocument {
 
   /** Each document gets an engine of its own, so that nothing a damaged one leaves behind reaches the next. */
   static async open(bytes: Buffer): Promise<PdfDocument | UnreadableAttachment> {
-    const api = await init(engine);
+    const api = await init({ wasmBinary });
     api.PDFiumExt_Init();
     const address = api.pdfium.wasmExports.malloc(bytes.length);
     memoryOf(api).set(bytes, address);
