@@ -1,4 +1,6 @@
 import { planEdits } from '../../lib/page/edit/edit.ts';
+import { layOut } from '../../lib/page/layout/flow.ts';
+import { parsePage } from '../../lib/page/model/parse.ts';
 import { readPage } from '../../lib/page/read/read.ts';
 import { composeFragment } from '../../lib/page/write/compose.ts';
 import { typedPage } from '../../lib/simulator/reference.ts';
@@ -49,6 +51,8 @@ report(
 const HOSTILE = [
   ['Reading delimiters', '*_`[', (text) => readPage(`<p>${text}</p>`)],
   ['Reading alternating formats', '<b><i>a</i><u>b</u></b>', (html) => readPage(`<p>${html}</p>`)],
+  ['Reading U+FFFC and spaces', 'a\ufffc   \u00a0', (text) => readPage(`<p>${text}</p>`)],
+  ['Laying out mixed directions', '(א a ', (text) => layOut(parsePage(`<p>${text}</p>`))],
   ['Composing unclosed links and emphasis', '*a [b](', (text) => composeFragment({ markdown: text })],
 ];
 for (const [label, unit, work] of HOSTILE) {

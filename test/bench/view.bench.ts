@@ -2,8 +2,10 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import sharp from 'sharp';
 import { openAttachment } from '../../lib/attachments/open.ts';
+import { inkSvg } from '../../lib/ink/render/svg.ts';
 import { inkTouchesContent } from '../../lib/page/layout/overlap.ts';
 import { layOutPage } from '../../lib/page/paint/draw.ts';
+import { blend, svgLayer } from '../../lib/page/paint/layer.ts';
 import { ellipse, highlight, writeLines } from '../../lib/simulator/handwriting.ts';
 import { pdfOf } from '../attachments/pdf.ts';
 import { image, inkOf, outline, p, page, table } from '../page/view/pages.ts';
@@ -55,6 +57,38 @@ for (const [label, html] of [
   delay.disable();
   report(`${label}: does ink touch it?`, await timed(() => inkTouchesContent(html, ink), 3), 'ms');
 }
+const kanji = Array.from({ length: 40 }, (_, n) =>
+  p(`第${n}条、委員会は春の予算を見直してから採用を決めることに合意した。`),
+);
+for (const [label, content] of [
+  ['Japanese', kanji.join('')],
+  ['Arabic', p('وافقت اللجنة على مراجعة ميزانية الربيع قبل توظيف أي شخص آخر', 'dir="rtl"').repeat(40)],
+]) {
+  const html = page(outline(content));
+  report(`40 lines of ${label}: fonts loading`, await timed(() => firstTile(html)), 'ms');
+  report(`40 lines of ${label}: warm`, await timed(() => firstTile(html), 7), 'ms', { atMost: 300 });
+}
+
+const [tile] = (await layOutPage(typed, ink)).tiles;
+const layers = await Promise.all(['highlighters', 'pens'].map((kind) => svgLayer(inkSvg(ink, tile, kind))));
+const raw = { width: tile.width, height: tile.height, channels: 4 };
+const paper = () => ({ ...layers[0], data: Buffer.alloc(layers[0].data.length, 255) });
+const byHand = await timed(() => {
+  const canvas = paper();
+  blend(canvas, layers[0], 'multiply');
+  blend(canvas, layers[1]);
+}, 21);
+const bySharp = await timed(() => {
+  const inputs = layers.map(({ data }, at) => ({
+    input: data,
+    raw,
+    premultiplied: true,
+    blend: at ? 'over' : 'multiply',
+  }));
+  return sharp(paper().data, { raw }).composite(inputs).raw().toBuffer();
+}, 21);
+report("Laying ink on a tile: sharp's time over ours", bySharp / byHand, 'times', { atLeast: 1.5 });
+
 report('25 typed lines: does ink touch them?', await timed(() => inkTouchesContent(typed, ink), 21), 'ms');
 
 const pdf = await pdfOf(Array.from({ length: 100 }, (_, n) => sentence(n).repeat(30)));

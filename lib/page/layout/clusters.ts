@@ -1,6 +1,6 @@
 // A cluster is the least text that can be drawn by itself: a letter with its accents, an emoji with its modifiers, or a
 // word in a script whose letters join. Shaping picks a cluster's glyphs and places them.
-import type { Font, GlyphRun } from 'fontkit';
+import type { Font, GlyphRun, Path } from 'fontkit';
 import { LRUCache } from 'lru-cache';
 import {
   CARLITO,
@@ -14,10 +14,12 @@ import {
   lists,
   SCRIPTS,
   SYMBOLS,
-  TRADITIONAL_CHINESE,
 } from './fonts.ts';
 
 export const UNITS_PER_EM = 2048;
+/** The size of subscripts and superscripts, and how far above the baseline they stand, in ems. */
+export const SCRIPT_SCALE = 0.65;
+export const SCRIPT_RISE = { sub: -0.14, sup: 0.33 };
 
 export interface ShapedCluster {
   /** In ems. */
@@ -75,37 +77,65 @@ function lazy<T>(make: () => T): () => T {
   return () => (made ??= make());
 }
 
+/** How glyphs are scaled, and how far they are raised in ems. */
+const SETTINGS = {
+  plain: { scale: 1, rise: 0 },
+  superscript: { scale: SCRIPT_SCALE, rise: SCRIPT_RISE.sup },
+  subscript: { scale: SCRIPT_SCALE, rise: SCRIPT_RISE.sub },
+};
+type Setting = typeof SETTINGS.plain;
+
+function settingOf(character: string): Setting {
+  if (/[\u2070-\u207f]/.test(character)) return SETTINGS.superscript;
+  return /[\u2080-\u209c]/.test(character) ? SETTINGS.subscript : SETTINGS.plain;
+}
+
+function pathData(path: Path, font: Font, { scale, rise }: Setting): string {
+  const scaled = path.scale((scale * UNITS_PER_EM) / font.unitsPerEm);
+  return scaled.translate(0, rise * UNITS_PER_EM).toSVG();
+}
+
 function outlineOf({ glyphs, positions }: GlyphRun, font: Font): string {
   let outline = '';
   let x = 0;
   for (const [index, { xAdvance, xOffset, yOffset }] of positions.entries()) {
     const placed = glyphs[index]?.path.translate(x + xOffset, yOffset);
-    outline += placed?.scale(UNITS_PER_EM / font.unitsPerEm).toSVG() ?? '';
+    if (placed) outline += pathData(placed, font, SETTINGS.plain);
     x += xAdvance;
   }
   return outline;
 }
 
-function shapeIn(families: Family[], cluster: string, shaping: Shaping): ShapedCluster {
+/** The nearest thing to a cluster that no font has. */
+function substitute(families: Family[], cluster: string, shaping: Shaping): ShapedCluster {
+  const [first = ''] = cluster;
+  // Such as the 2 of a subscript, or the 1⁄3 of a fraction.
+  const plain = cluster.normalize('NFKC');
+  if (plain !== cluster) return shapeIn(families, plain, shaping, settingOf(first));
+  // A letter without its rare accent says more than a box.
+  return cluster === first ? PLACEHOLDER : { ...shapeIn(families, first, shaping), missing: true };
+}
+
+function shapeIn(families: Family[], cluster: string, shaping: Shaping, setting = SETTINGS.plain): ShapedCluster {
   const visible = cluster.replace(INVISIBLE, '');
   const [first] = visible;
   if (!first) return NOTHING;
   const font = findFont(visible, families, shaping);
-  // A letter without its rare accent says more than a box.
-  if (!font) return visible === first ? PLACEHOLDER : { ...shapeIn(families, first, shaping), missing: true };
+  if (!font) return substitute(families, visible, shaping);
   const keepsWidth = OTHER_SCRIPT.test(cluster) || SHOWN_AS_EMOJI.test(cluster);
   if (visible === first) {
     // Reading a font's shaping rules takes far longer than looking up one glyph.
     const glyph = font.glyphForCodePoint(first.codePointAt(0) ?? 0);
-    const outline = lazy(() => glyph.path.scale(UNITS_PER_EM / font.unitsPerEm).toSVG());
-    return { width: glyph.advanceWidth / font.unitsPerEm, keepsWidth, outline };
+    const width = (setting.scale * glyph.advanceWidth) / font.unitsPerEm;
+    return { width, keepsWidth, outline: lazy(() => pathData(glyph.path, font, setting)) };
   }
-  const run = font.layout(cluster, [], null, null, shaping.rightToLeft ? 'rtl' : 'ltr');
-  return { width: run.advanceWidth / font.unitsPerEm, keepsWidth, outline: lazy(() => outlineOf(run, font)) };
+  const { rightToLeft } = shaping;
+  const laidOut = font.layout(cluster, [], null, null, rightToLeft ? 'rtl' : 'ltr');
+  return { width: laidOut.advanceWidth / font.unitsPerEm, keepsWidth, outline: lazy(() => outlineOf(laidOut, font)) };
 }
 
 function shapeAnew(cluster: string, shaping: Shaping): ShapedCluster {
-  const han = shaping.japanese ? [JAPANESE, CHINESE, TRADITIONAL_CHINESE] : [CHINESE, TRADITIONAL_CHINESE, JAPANESE];
+  const han = shaping.japanese ? [JAPANESE, CHINESE] : [CHINESE, JAPANESE];
   const eastAsian = /^\p{sc=Hangul}/u.test(cluster) ? [KOREAN] : [...han, KOREAN];
   if (SHOWN_AS_EMOJI.test(cluster)) return shapeIn([EMOJI, ...SYMBOLS, CARLITO, ...eastAsian], cluster, shaping);
   if (!FULL_WIDTH.test(cluster))

@@ -36,8 +36,8 @@ export const SCRIPTS = [
   variable('@fontsource-variable/noto-sans-devanagari', /^devanagari$/),
   variable('@fontsource-variable/noto-sans-thai', /^thai$/),
 ];
+/** Simplified and traditional. */
 export const CHINESE = variable('@fontsource-variable/noto-sans-sc', CHUNKS);
-export const TRADITIONAL_CHINESE = variable('@fontsource-variable/noto-sans-tc', CHUNKS);
 export const JAPANESE = variable('@fontsource-variable/noto-sans-jp', CHUNKS);
 export const KOREAN = variable('@fontsource-variable/noto-sans-kr', CHUNKS);
 export const EMOJI = variable('@fontsource-variable/noto-emoji', CHUNKS);
@@ -46,6 +46,8 @@ export const SYMBOLS = [
   MATH,
   regularOnly('@fontsource/noto-sans-symbols-2', /^(symbols|math)$/),
   regularOnly('@fontsource/noto-sans-symbols', /^symbols$/),
+  // For the newer currency signs.
+  variable('@fontsource-variable/noto-sans', /^latin-ext$/),
 ];
 
 const readInstalled = (file: string): Buffer => readFileSync(new URL(import.meta.resolve(file)));
@@ -82,7 +84,8 @@ function subsetsFor(text: string, family: Family): Subset[] {
 /** Whether a family's package lists the first character of `text`. No font is read. */
 export const lists = (family: Family, text: string): boolean => subsetsFor(text, family).length > 0;
 
-const openFonts = new LRUCache<string, Font>({ max: 64 });
+/** Room for one East Asian family. An open file takes about 1 MB. */
+const openFonts = new LRUCache<string, Font>({ max: 140 });
 
 function openFont({ source, suffix }: Family, subset: Subset, face: Face): Font {
   const file = `${source}/files/${source.split('/')[1]}-${subset.name}-${suffix(face)}.woff2`;

@@ -1,6 +1,7 @@
 import type { Element } from 'domhandler';
 import { backgroundOf, firstFamily, isMonospace, pixels, type Style } from '../model/style.ts';
 import { Format, formatsInside } from '../read/formats.ts';
+import { SCRIPT_SCALE } from './clusters.ts';
 import type { Face } from './fonts.ts';
 
 /** How another typeface differs from Calibri. Its text is drawn in Carlito, fitted to end where it really does. */
@@ -107,6 +108,6 @@ export function looksSame(a: TextStyle, b: TextStyle): boolean {
 
 /** Subscripts and superscripts are smaller than their line. */
 export const letterSize = ({ size, formats }: TextStyle): number =>
-  formats & (Format.sub | Format.sup) ? size * 0.65 : size;
+  formats & (Format.sub | Format.sup) ? size * SCRIPT_SCALE : size;
 
 export const pitchOf = ({ size, typeface }: TextStyle): number => size * typeface.pitch;

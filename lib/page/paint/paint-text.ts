@@ -1,5 +1,5 @@
 import type { Tile } from '../../ink/tiling/tiles.ts';
-import { clusterAt, shaperFor, UNITS_PER_EM } from '../layout/clusters.ts';
+import { clusterAt, SCRIPT_RISE, shaperFor, UNITS_PER_EM } from '../layout/clusters.ts';
 import { mirrored } from '../layout/direction.ts';
 import type { Fragment } from '../layout/lines.ts';
 import type { TextPiece } from '../layout/pieces.ts';
@@ -11,7 +11,6 @@ import { inTile } from './layer.ts';
 /** The share of a line's height that is above its baseline. */
 const ASCENT = 0.78;
 // In ems, downwards from the baseline.
-const SHIFT = { sub: 0.14, sup: -0.33 };
 const RULES = [
   { format: Format.underline, top: 0.1 },
   { format: Format.strike, top: -0.28 },
@@ -19,8 +18,8 @@ const RULES = [
 const RULE_HEIGHT = 0.065;
 
 function baselineShift({ formats, size }: TextStyle): number {
-  if (formats & Format.sub) return size * SHIFT.sub;
-  return formats & Format.sup ? size * SHIFT.sup : 0;
+  if (formats & Format.sub) return -size * SCRIPT_RISE.sub;
+  return formats & Format.sup ? -size * SCRIPT_RISE.sup : 0;
 }
 
 /** Each cluster sits in the middle of the room measured for it, and is narrowed if it would not fit. */
