@@ -23,6 +23,7 @@ const two = '<p>first one</p><p>second two</p>';
 const list =
   '<ul><li>milk</li><li>fruit<ul><li><span data-tag="to-do">pears</span></li><li>figs</li></ul></li><li>tea</li></ul>';
 const steps = '<ol><li value="5">a</li><li>b</li><li>c</li></ol>';
+const lettered = `<ol>${['Oslo', 'Paris'].map((city) => `<li style="list-style-type:upper-alpha">${city}</li>`).join('')}</ol>`;
 const grid = table(['Item', 'Cost'], ['Desk', bold('90')], ['Lamp', '<br />']);
 const rows = (...lines) => ['| Item | Cost |', '|---|---|', ...lines].join('\n');
 const program = `${code('if a:')}${code('&nbsp;&nbsp;b = 2*3*4')}`;
@@ -155,6 +156,46 @@ const EDITS = {
     ['- tea', '- tea\n\nDone'],
     '- milk\n- fruit\n  - [ ] pears\n  - figs\n- tea\n\nDone',
   ],
+  'a table with aligned columns and no outer pipes': [
+    two,
+    ['first one', 'a | b\n:-:|:-:\nc | d'],
+    '| a | b |\n|---|---|\n| c | d |\n\nsecond two',
+  ],
+  'headings, underlined and closed': [
+    two,
+    ['first one', 'Title\n=====\n## Head ##'],
+    '# Title\n\n## Head\n\nsecond two',
+  ],
+  'a reference link': [
+    two,
+    ['one', '[one][1]\n\n[1]: https://a.example'],
+    'first [one](https://a.example)\n\nsecond two',
+  ],
+  'a lettered item added': [lettered, ['B. Paris', 'B. Paris\nC. Rome'], 'A. Oslo\nB. Paris\nC. Rome'],
+  'a lettered item added after its words': [lettered, ['Oslo', 'Oslo\nB. Rome'], 'A. Oslo\nB. Rome\nC. Paris'],
+  'an initial, outside a lettered list': [two, ['first one', 'A. Smith'], 'A. Smith\n\nsecond two'],
+  'a step indented with its number': [steps, ['5. a\n6. b', '5. a\n   6. b'], '5. a\n   1. b\n6. c'],
+  'a deeply nested item': [
+    '<ol><li>a<ol><li>b<ol><li>c</li></ol></li></ol></li></ol>',
+    ['1. c', '1. d\n      2. e\n   2. f'],
+    '1. a\n   1. b\n      1. d\n      2. e\n   2. f',
+  ],
+  'a row of dashes': [
+    grid,
+    ['| Lamp | |', '| Lamp | 5 |\n| - | - |\nRug | 4'],
+    rows('| Desk | **90** |', '| Lamp | 5 |', '| - | - |', '| Rug | 4 |'),
+  ],
+  'a header deleted': [grid, ['| Item | Cost |\n', ''], '| Desk | **90** |\n|---|---|\n| Lamp |  |'],
+  'a header aligned': [
+    grid,
+    ['Cost |\n|---|---|', 'Price |\n|:-:|:-:|'],
+    '| Item | Price |\n|---|---|\n| Desk | **90** |\n| Lamp |  |',
+  ],
+  'text after a closing fence': [
+    `${program}<p>End</p>`,
+    ['```\n\nEnd', '```\n\n*Fin*'],
+    '```\nif a:\n  b = 2*3*4\n```\n\n*Fin*',
+  ],
   'a cell': [grid, ['90', '95 | 99'], rows('| Desk | **95 \\| 99** |', '| Lamp |  |')],
   'a cell emptied': [grid, ['Desk', ''], rows('|  | **90** |', '| Lamp |  |')],
   'two cells': [grid, ['Desk | **90**', 'Table | **80**'], rows('| Table | **80** |', '| Lamp |  |')],
@@ -210,7 +251,7 @@ const sent = ({ commands }) =>
 test('an element is deleted with an empty div, after what is nested under it', async () => {
   assert.deepEqual(sent(await edit(two, ['first one', ''])), ['replace <div>']);
   const deletion = 'replace <div>';
-  assert.deepEqual(sent(await edit(list, ['fruit', 'veg'])), [deletion, deletion, 'replace vegpearsfigs']);
+  assert.deepEqual(sent(await edit(list, ['fruit', 'veg'])), [deletion, 'replace vegpearsfigs']);
 });
 
 test('what has not changed is not replaced', async () => {

@@ -254,3 +254,74 @@ test('replacing any stretch of the Markdown keeps every other word, in order', (
     ),
     runs(100),
   ));
+
+const phrase = fc
+  .array(
+    fc.constantFrom(
+      ...[
+        'plain',
+        'two words',
+        '**bold**',
+        '_it_',
+        '`a|b`',
+        '~~out~~',
+        '==lit==',
+        '<u>under</u>',
+        '2*3*4',
+        'a\\*b',
+        'R&D',
+      ],
+      ...['[link](https://a.example/x)', '[named][ref]', '<https://a.example/y>', '![web](https://a.example/p.png)'],
+      ...['Vec<T>', '&copy;', '$x_1^*$', '[x]', '語'],
+    ),
+    { minLength: 1, maxLength: 3 },
+  )
+  .map((words) => words.join(' '));
+const filled = (...templates) =>
+  fc.tuple(fc.constantFrom(...templates), fc.infiniteStream(phrase)).map(([template, phrases]) =>
+    template.replaceAll(/§|¤/g, (slot) => {
+      const { value } = phrases.next();
+      return slot === '¤' ? value.replaceAll('|', '\\|') : value;
+    }),
+  );
+const markdownBlock = filled(
+  ...['§', '§\n§', '§  \n§', '§\\\n  §', '§ {tag:idea}', '> §\n> §', '> # §\n>\n> - §\n>   - §', '***', '- - -'],
+  ...['# §', '## § ##', '§\n=====', '§\n---', '### [ ] §'],
+  ...[
+    '- §\n- §',
+    '* §\n  * §\n    * §\n* §',
+    '1. §\n  - §\n2. §',
+    '3) §\n4) §',
+    '- §\n§',
+    '+ §\n\t+ §',
+    '1. §\n   2. §',
+  ],
+  ...['- [ ] §\n- [x] §', '- [ ] §\n  - [x] §\n- §', '1. [ ] §', '- §\n\n  §\n- §', '- §\n  - §\n\n  §', '- # §'],
+  ...['1. §\n\n   ```\n   a\n     b\n   ```\n2. §', '- §\n\n  | ¤ |\n  |---|\n  | ¤ |'],
+  ...[
+    '| ¤ | ¤ |\n|:-:|--:|\n| ¤ | ¤ |',
+    '¤ | ¤\n-|-\n¤ | ¤',
+    '| ¤ | ¤ |\n|---|---|\n| ¤ |',
+    '| ¤ |\n|-|\n| [ ] ¤<br>¤ |',
+  ],
+  ...['```js\n§\n\n  §\n```', '~~~\n§\n~~~', '§\n\n    §\n      §', '| ¤ | ¤ |'],
+);
+const markdownDocument = fc
+  .array(markdownBlock, { minLength: 1, maxLength: 3 })
+  .map((blocks) => blocks.join('\n\nand\n\n'))
+  .map((text) => (text.includes('[ref]') ? `${text}\n\n[ref]: https://a.example/r` : text));
+
+test('an edit and an append of the same Markdown read back alike', () =>
+  fc.assert(
+    fc.asyncProperty(markdownDocument, fc.constantFrom('slot', '# Top\n\nslot'), async (markdown, oldText) => {
+      const appended = oneNote.typed('<h1>Top</h1>');
+      await appended.apply({
+        commands: [{ target: 'body', action: 'append', content: composeFragment({ markdown }) }],
+      });
+      const edited = oneNote.typed('<h1>Top</h1><p>slot</p>');
+      const newText = oldText.replace('slot', () => markdown);
+      await edited.apply(planEdits(await edited.html(), [{ oldText, newText }]));
+      assert.equal(readPage(await edited.html()).markdown, readPage(await appended.html()).markdown, markdown);
+    }),
+    runs(100),
+  ));

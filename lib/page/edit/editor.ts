@@ -9,8 +9,9 @@ import { markdownToHtml } from '../write/from-markdown.ts';
 import { nodesOfRuns } from '../write/runs.ts';
 import { PageChanges } from './changes.ts';
 import type { Draft, Shape } from './drafts.ts';
+import { Inserter, type Side } from './inserter.ts';
 import { refuseToDiscard, resend, taggedSpans, wouldLose } from './resend.ts';
-import { changeKinds, Inserter, removeParagraph, replaceText, reshape } from './structure.ts';
+import { changeKinds, removeParagraph, replaceText, reshape } from './structure.ts';
 import { cutRuns, isSameText, textOf, tidied } from './text.ts';
 
 /** New runs for a range of a paragraph's `textOf`. */
@@ -45,6 +46,23 @@ function withTagsOf(paragraph: Paragraph, nodes: ChildNode[]): ChildNode[] {
   const span = element('span');
   setTags(span, tags);
   return tags.length > 0 ? [setChildren(span, nodes)] : nodes;
+}
+
+/** The rows of one table together, and each paragraph by itself. */
+function groupedByTable(drafts: Draft[]): [Draft, ...Draft[]][] {
+  const groups: [Draft, ...Draft[]][] = [];
+  for (const draft of drafts) {
+    const last = groups.at(-1);
+    if (last?.[0].cells && draft.cells && !draft.dashes) last.push(draft);
+    else groups.push([draft]);
+  }
+  return groups;
+}
+
+function tableOf(header: Draft, rows: Draft[]): Element[] {
+  const dashes = header.dashes ?? `${'|---'.repeat(header.cells?.length ?? 0)}|`;
+  const lines = [header.source, dashes, ...rows.map(({ source }) => source)];
+  return buildBlocks(allowedBlocks(markdownToHtml(lines.join('\n'), header.definitions)));
 }
 
 /**
@@ -126,7 +144,7 @@ export class Editor {
   }
 
   /** Adds drafts beside a paragraph or table. Rows among them make a new table. */
-  insert(beside: Place | Element, side: 'before' | 'after', drafts: Draft[]): void {
+  insert(beside: Place | Element, side: Side, drafts: Draft[]): void {
     if (drafts.some(({ source }) => /\]\((image|file)-\d+\)/.test(source))) {
       throw new Failure(
         'unsupported',
@@ -144,16 +162,9 @@ export class Editor {
       const inserter = above?.item
         ? new Inserter(above, 'after', indents, this.changes)
         : new Inserter(beside, side, indents, this.changes);
-      let rows: Draft[] = [];
-      for (const draft of [...drafts, undefined]) {
-        if (rows.length > 0 && (!draft?.cells || draft.startsTable)) {
-          const [header, ...body] = rows.map(({ source }) => source);
-          const table = [header, `${'|---'.repeat(rows[0]?.cells?.length ?? 0)}|`, ...body].join('\n');
-          for (const node of buildBlocks(allowedBlocks(markdownToHtml(table)))) inserter.block(node);
-          rows = [];
-        }
-        if (draft?.cells) rows.push(draft);
-        else if (draft && !draft.runs.every(isBlank)) inserter.paragraph({ ...draft, runs: tidied(draft.runs, []) });
+      for (const [first, ...rows] of groupedByTable(drafts)) {
+        if (first.cells) for (const table of tableOf(first, rows)) inserter.block(table, first.shape.indent);
+        else if (!first.runs.every(isBlank)) inserter.paragraph({ ...first, runs: tidied(first.runs, []) });
       }
     });
   }

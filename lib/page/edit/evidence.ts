@@ -31,14 +31,14 @@ export type EditEvidence = z.infer<typeof editEvidenceSchema>;
 export type EditOutcome = 'applied' | 'not-applied' | 'unknown';
 
 /** List numbers and references such as `image-2` shift when the user adds something further up. */
-function lineHash(markdown: string): string {
-  const stable = markdown.replace(/^( *)\d{1,9}\. /, '$11. ').replace(/\]\((image|file)-\d+\)/g, ']($1)');
-  return digest(stable).slice(0, HASH_LENGTH);
+function lineHash(markdown: string, isItem: boolean): string {
+  const unnumbered = isItem ? markdown.replace(/^( *)\w+\. /, '$1#. ') : markdown;
+  return digest(unnumbered.replace(/\]\((image|file)-\d+\)/g, ']($1)')).slice(0, HASH_LENGTH);
 }
 
 function linesOf({ text, places, rows }: PageMarkdown): string[] {
-  const ranges = [...places.filter(({ inCell }) => !inCell), ...rows].sort((a, b) => a.start - b.start);
-  const hashes = ranges.map(({ start, end }) => lineHash(text.slice(start, end)));
+  const lines = [...places.filter(({ inCell }) => !inCell), ...rows].sort((a, b) => a.start - b.start);
+  const hashes = lines.map((line) => lineHash(text.slice(line.start, line.end), 'item' in line && !!line.item));
   return [PAGE_START, ...hashes, PAGE_END];
 }
 

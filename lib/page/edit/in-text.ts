@@ -1,10 +1,13 @@
+import { isTag, type ParentNode } from 'domhandler';
 import { isCheckbox } from '../model/tags.ts';
 import { isBlank, type Run } from '../read/blocks.ts';
 import { Format } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
+import { NESTING_STEP } from '../write/nesting.ts';
 import { pairLines } from './align.ts';
-import { type Draft, draftsOf, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';
+import { type Draft, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';
 import type { Editor } from './editor.ts';
+import { cellDraftsOf, draftsOf, listStylesAt, literalDraftsOf, type Surroundings, unlessRefused } from './excerpt.ts';
 import { fold, type Range } from './fold.ts';
 import { changesList, keyOfDraft, paragraphUnit, reconcile, relocated } from './reconcile.ts';
 import { isList } from './targets.ts';
@@ -30,29 +33,48 @@ const hasText = (runs: Run[] = []): boolean => !runs.every(isBlank);
 
 /** A marker at the start of newText is text if the line has another kind already, as in "# 1. Intro", or nothing follows. */
 function takesMarker({ item, paragraph }: Place, oldText: string, newText: string): boolean {
-  if (/^\s*([-+*]|\d+[.)]|#+)\s*$/.test(newText)) return false;
-  if (/^\s*([-+*]|\d+[.)]|#+|\[[ xX]\])\s/.test(oldText)) return true;
+  if (/^([-+*]|\d+[.)]|#+)$/.test(newText.trim())) return false;
+  if (/^([-+*]|\d+[.)]|#+|\[[ xX]\])\s/.test(oldText.trimStart())) return true;
   if (paragraph.heading) return newText.startsWith('#');
-  return !(item || paragraph.tags.some(isCheckbox)) || /^([-+*] )?\[[ xX]\] /.test(newText);
+  const hasMarker = item || paragraph.tags.some(isCheckbox);
+  return !hasMarker || /^([-+*] )?\[[ xX]\] /.test(newText);
 }
 
-/** How to read oldText and newText. Where the quote is not Markdown, as in code or in 2*3*4, neither is its replacement. */
-function readerFor(parts: Part[], oldText: string, newText: string): (text: string) => Draft[] {
-  const [first] = parts;
-  const reading = {
-    lineIsParagraph:
-      (parts.length > 1 || !!first?.place.paragraph.heading) && !parts.some(({ runs }) => hasLineBreak(runs)),
-    midLine: !first || hasText(first.head) || !takesMarker(first.place, oldText, newText),
-    inlineOnly: first?.place.inCell && !first.place.item,
-  };
-  const shown = parts.map(({ runs }) => keyOf(runs)).join('\n');
-  if (fold(oldText).trim() !== shown) return (text) => draftsOf(text, reading);
-  if (parts.every(({ runs }) => runs.every((run) => run.formats & Format.code || isBlank(run)))) {
-    return (text) =>
-      (reading.lineIsParagraph ? text.split(/\n+/) : [text]).map((line) => literalDraft(line, Format.code));
+/** The column at which the text of a paragraph starts, if it is in a list. */
+function contentColumn({ markdown }: Editor, { paragraph }: Place): number {
+  for (let node: ParentNode | null = paragraph.holder; node && isTag(node); node = node.parent) {
+    const indent = markdown.indents.get(node);
+    if (indent !== undefined) return indent + NESTING_STEP;
   }
-  const isMarkdown = draftsOf(oldText, reading).map(keyOfDraft).join('\n') === shown;
-  return (text) => draftsOf(text, { ...reading, literal: isMarkdown ? undefined : 'all' });
+  return 0;
+}
+
+type Reader = (text: string) => Draft[];
+
+/** How to read oldText and newText. Where the quote is not Markdown, as in code or in 2*3*4, neither is its replacement. */
+function readerFor(editor: Editor, parts: [Part, ...Part[]], oldText: string, newText: string): Reader {
+  const [{ place, head }] = parts;
+  const places = parts.map((part) => part.place);
+  const hasOneLineEach = !parts.some(({ runs }) => hasLineBreak(runs));
+  const lineIsParagraph = hasOneLineEach && (parts.length > 1 || place.paragraph.heading > 0);
+  const surroundings: Surroundings = {
+    indent: contentColumn(editor, place),
+    midLine: hasText(head) || !takesMarker(place, oldText, newText),
+    listStyles: listStylesAt(places),
+    lineIsParagraph,
+    boxesAnywhere: places.some(({ item, paragraph }) => item || paragraph.tags.some(isCheckbox)),
+  };
+  const parse = place.inCell && !place.item ? cellDraftsOf : draftsOf;
+  const asMarkdown: Reader = (text) => parse(text, surroundings);
+
+  const shown = parts.map(({ runs }) => keyOf(runs)).join('\n');
+  if (fold(oldText).trim() !== shown) return asMarkdown;
+  const isCode = parts.every(({ runs }) => runs.every((run) => run.formats & Format.code || isBlank(run)));
+  if (isCode) {
+    return (text) => (lineIsParagraph ? text.split(/\n+/) : [text]).map((line) => literalDraft(line, Format.code));
+  }
+  const isMarkdown = unlessRefused(() => asMarkdown(oldText).map(keyOfDraft).join('\n')) === shown;
+  return isMarkdown ? asMarkdown : (text) => literalDraftsOf(text, surroundings);
 }
 
 /** The text before and after the match stays in its own paragraphs; only what lies between is free to pair up. */
@@ -77,10 +99,12 @@ function shapeOf({ markdown }: Editor, { item, paragraph: { heading, tags } }: P
 /** An edit that was matched in the plain text. Markup that the caller left out stays as it is. */
 export function editInText(editor: Editor, quotes: Quote[], oldText: string, newText: string): void {
   const parts = quotes.map(cut);
+  const [first, ...others] = parts;
+  if (!first) return;
   const keys = parts.map(({ runs }) => keyOf(runs));
   const last = parts.at(-1);
   const [hasHead, hasTail] = [hasText(parts[0]?.head), hasText(last?.tail)];
-  const read = readerFor(parts, oldText, newText);
+  const read = readerFor(editor, [first, ...others], oldText, newText);
   const [quoted, drafts] = [read(oldText), read(newText)];
   if (hasTail && (drafts.length === 0 || drafts.at(-1)?.cells)) drafts.push(literalDraft(''));
   if (hasHead && (drafts.length === 0 || drafts[0]?.cells)) drafts.unshift(literalDraft(''));

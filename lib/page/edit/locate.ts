@@ -1,8 +1,8 @@
-import { Failure, isFailure } from '../../platform/errors.ts';
+import { Failure } from '../../platform/errors.ts';
 import type { PageMarkdown, Place, RowPlace } from '../read/markdown.ts';
-import { cellsOfRow } from '../write/from-markdown.ts';
+import { cellsOfRow } from '../write/table-rows.ts';
 import { letterPairs, resemblance } from './align.ts';
-import { DASHES, draftsOf } from './drafts.ts';
+import { draftsOf, unlessRefused } from './excerpt.ts';
 import { Haystack, isSpace, lastStartingBy, type Range } from './fold.ts';
 import type { Quote } from './in-text.ts';
 import { keyOf, textOf } from './text.ts';
@@ -60,7 +60,7 @@ function withEdges(
   let { start, end } = range;
   let replacement = newText;
   const isBlankAt = (offset: number): boolean => /[^\S\r\n]/.test(text[offset] ?? '');
-  if (before.includes('\n')) replacement = replacement.replace(/^\s*\n/, '');
+  if (before.includes('\n')) replacement = replacement.slice(edgesOf(newText)[0].lastIndexOf('\n') + 1);
   const indent = before.slice(before.lastIndexOf('\n') + 1);
   if (replacement.startsWith(indent)) replacement = replacement.slice(indent.length);
   else while (range.start - start < indent.length && isBlankAt(start - 1)) start--;
@@ -147,13 +147,10 @@ export class Locator {
 
   /** Runs of table rows whose cells have the quoted text, whatever their formatting and spacing. */
   #rowsLike(oldText: string): RowPlace[][] {
-    const lines = oldText
-      .trim()
-      .split(/\s*\n\s*/)
-      .filter((line) => !DASHES.test(line));
-    if (!lines.every((line) => line.startsWith('|')) || lines.length === 0) return [];
+    const drafts = oldText.includes('|') ? unlessRefused(() => draftsOf(oldText.trim(), { rows: 'any' })) : undefined;
+    if (!drafts?.length || !drafts.every(({ cells }) => cells)) return [];
     const keyOfRow = (line: string): string => JSON.stringify(cellsOfRow(line).map(withoutMarkup));
-    const wanted = lines.map(keyOfRow);
+    const wanted = drafts.map(({ source }) => keyOfRow(source));
     const keys = this.#rows.map(({ start, end }) =>
       keyOfRow(this.#markdown.text.slice(start, end).split('\n', 1).join()),
     );
@@ -172,15 +169,10 @@ export class Locator {
   }
 }
 
+/** Empty for what has no plain form to look for. */
 export function withoutMarkup(markdown: string): string {
-  try {
-    const drafts = draftsOf(markdown.trim(), { lineIsParagraph: false });
-    return drafts.some(({ cells }) => cells) ? '' : drafts.map(({ runs }) => keyOf(runs)).join('\n');
-  } catch (error) {
-    // What cannot be read as Markdown has no plain form to look for.
-    if (isFailure(error)) return '';
-    throw error;
-  }
+  const drafts = unlessRefused(() => draftsOf(markdown.trim(), { boxesAnywhere: true })) ?? [];
+  return drafts.some(({ cells }) => cells) ? '' : drafts.map(({ runs }) => keyOf(runs)).join('\n');
 }
 
 function competing(name: string, excerpts: string[]): Failure {

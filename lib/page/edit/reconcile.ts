@@ -6,6 +6,7 @@ import type { Place } from '../read/markdown.ts';
 import { pairLines } from './align.ts';
 import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
 import type { Editor } from './editor.ts';
+import type { Side } from './inserter.ts';
 import { cutRuns, difference, keyOf, mergeText, textOf } from './text.ts';
 
 /** A paragraph or table row that an edit covers. */
@@ -20,8 +21,8 @@ export interface Unit {
   /** `draft` with this unit's formatting, for adding elsewhere. A part of a paragraph cannot move. */
   move?: ((draft: Draft) => Draft) | undefined;
   /** Adds those of `drafts` that belong to its own table, and returns the others. */
-  join?(side: 'before' | 'after', drafts: Draft[]): Draft[];
-  insert(side: 'before' | 'after', drafts: Draft[]): void;
+  join?(side: Side, drafts: Draft[]): Draft[];
+  insert(side: Side, drafts: Draft[]): void;
 }
 
 export const keyOfDraft = (draft: Draft): string => (draft.cells ? draft.source : keyOf(draft.runs));
@@ -34,11 +35,12 @@ export function changesList({ item }: Place, quoted: Shape, written: Shape): boo
 }
 
 /** `draft` as a paragraph of the page that has to be added again elsewhere. */
-export const relocated = ({ paragraph: { holder } }: Place, draft: Draft, runs: Run[]): Draft => ({
-  ...draft,
-  runs,
-  origin: isTag(holder) && holder.name === (draft.shape.heading ? `h${draft.shape.heading}` : 'p') ? holder : undefined,
-});
+export function relocated({ paragraph: { holder } }: Place, draft: Draft, runs: Run[]): Draft {
+  const name = draft.shape.heading ? `h${draft.shape.heading}` : 'p';
+  const origin = isTag(holder) && holder.name === name ? holder : undefined;
+  // Its number is that of the place which it leaves.
+  return { ...draft, shape: { ...draft.shape, number: undefined }, runs, origin };
+}
 
 export const paragraphUnit = (editor: Editor, place: Place, key: string, edit: Unit['edit']): Unit => ({
   key,

@@ -1,32 +1,45 @@
 import { type ChildNode, cloneNode, type Element, isTag } from 'domhandler';
-import { append, prepend } from 'domutils';
+import { append, findOne, prepend } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import { styleOf } from '../model/style.ts';
 import { element, setChildren } from '../model/xhtml.ts';
 import type { Row } from '../read/blocks.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
-import { BREAK, cellsOfRow, markdownToHtml } from '../write/from-markdown.ts';
+import { BREAK, type LinkDefinitions, markdownToHtml } from '../write/from-markdown.ts';
 import { styled } from '../write/runs.ts';
+import { cellsOfRow, rowOfCells } from '../write/table-rows.ts';
 import { pairLines } from './align.ts';
-import { type Draft, draftsOf } from './drafts.ts';
+import type { Draft } from './drafts.ts';
 import type { Editor } from './editor.ts';
+import { cellDraftsOf, draftsOf, listStylesAt } from './excerpt.ts';
+import type { Side } from './inserter.ts';
 import { quotedParagraph, reconcile, type Unit } from './reconcile.ts';
 
 type Cell = Row['cells'][number];
 
-function cellContent(source: string): ChildNode[] {
-  const [table] = buildBlocks(allowedBlocks(markdownToHtml(`| ${source.replaceAll('|', '\\|')} |\n|---|`)));
-  return table && isTag(table) ? (table.children.find(isTag)?.children.find(isTag)?.children ?? []) : [];
+/** A cell as the caller wrote it. */
+interface CellDraft {
+  source: string;
+  definitions: LinkDefinitions;
+}
+
+const cellDrafts = ({ cells = [], definitions }: Draft): CellDraft[] =>
+  cells.map((source) => ({ source, definitions }));
+
+function cellContent({ source, definitions }: CellDraft): ChildNode[] {
+  const html = markdownToHtml(`${rowOfCells([source])}\n|---|`, definitions);
+  const cell = findOne(({ name }) => name === 'td', buildBlocks(allowedBlocks(html)));
+  return cell?.children ?? [];
 }
 
 /** A new cell has its neighbour's borders, width and alignment, but not its shading, which may be a header's. */
-function newCell(source: string, model: Cell | undefined): Element {
+function newCell(written: CellDraft, model: Cell | undefined): Element {
   const style = model ? styleOf(model.element) : new Map<string, string>();
   style.delete('background-color');
-  return element('td', styled(style), cellContent(source));
+  return element('td', styled(style), cellContent(written));
 }
 
-function editCell(editor: Editor, cell: Cell, quoted: string, source: string): void {
+function editCell(editor: Editor, cell: Cell, quoted: string, written: CellDraft): void {
   if (cell.blocks.some(({ kind }) => kind === 'table')) {
     throw new Failure(
       'unsupported',
@@ -38,21 +51,21 @@ function editCell(editor: Editor, cell: Cell, quoted: string, source: string): v
     editor.claim(cell.element);
     // Comments stay, so that a cell which holds only ink is still refused.
     const comments = cell.element.children.filter(({ type }) => type === 'comment');
-    editor.later(() => editor.changes.touch(setChildren(cell.element, [...comments, ...cellContent(source)])));
+    editor.later(() => editor.changes.touch(setChildren(cell.element, [...comments, ...cellContent(written)])));
     return;
   }
-  const inlineOnly = !places.some(({ item, paragraph }) => item || paragraph.heading);
-  const read = (text: string, lineIsParagraph: boolean): Draft[] =>
-    draftsOf(text.replace(BREAK, '\n'), { lineIsParagraph, inlineOnly });
+  const hasBlocks = places.some(({ item, paragraph }) => item || paragraph.heading);
+  const parse = hasBlocks ? draftsOf : cellDraftsOf;
+  const surroundings = { boxesAnywhere: true, listStyles: listStylesAt(places), definitions: written.definitions };
   const several = places.length > 1;
   const units = places.map((place) => {
     const shown = several ? editor.markdown.text.slice(place.start, place.end).replaceAll('\\|', '|') : quoted;
-    return quotedParagraph(editor, place, read(shown, false)[0]);
+    const indent = shown.length - shown.trimStart().length;
+    return quotedParagraph(editor, place, parse(shown.replace(BREAK, '\n'), { ...surroundings, indent })[0]);
   });
-  reconcile(
-    units,
-    read(source, several && !places.some(({ paragraph }) => paragraph.runs.some(({ text }) => text === '\n'))),
-  );
+  const hasBreaks = places.some(({ paragraph }) => paragraph.runs.some(({ text }) => text === '\n'));
+  const lineIsParagraph = several && !hasBreaks;
+  reconcile(units, parse(written.source.replace(BREAK, '\n'), { ...surroundings, lineIsParagraph }));
 }
 
 function addBeside(editor: Editor, node: Element, beside: Element, put: typeof append): void {
@@ -62,78 +75,96 @@ function addBeside(editor: Editor, node: Element, beside: Element, put: typeof a
   });
 }
 
-function editRow(editor: Editor, row: Row, old: string[], cells: string[]): void {
-  const pairs = old.length === cells.length ? new Map(old.map((_, index) => [index, index])) : pairLines(old, cells);
+function editRow(editor: Editor, row: Row, quoted: string[], written: CellDraft[]): void {
+  const sources = written.map(({ source }) => source);
+  const inPlace = new Map(quoted.map((_, index) => [index, index]));
+  const pairs = quoted.length === written.length ? inPlace : pairLines(quoted, sources);
   const kept = new Set(pairs.values());
   row.cells.forEach((cell, index) => {
     if (!kept.has(index)) editor.removeCells(cell.element, [cell]);
   });
   let previous: Element | undefined;
-  cells.forEach((text, at) => {
+  written.forEach((draft, at) => {
     const index = pairs.get(at) ?? -1;
     const cell = row.cells[index];
-    if (cell && old[index] !== text) editCell(editor, cell, old[index] ?? '', text);
-    const own = cell?.element ?? newCell(text, row.cells[Math.min(at, row.cells.length - 1)]);
-    const beside = previous ?? row.cells[0]?.element;
-    if (!cell && beside) addBeside(editor, own, beside, previous ? append : prepend);
-    previous = own;
+    if (cell) {
+      if (quoted[index] !== draft.source) editCell(editor, cell, quoted[index] ?? '', draft);
+      previous = cell.element;
+      return;
+    }
+    const added = newCell(draft, row.cells[at] ?? row.cells.at(-1));
+    if (previous) addBeside(editor, added, previous, append);
+    else if (row.cells[0]) addBeside(editor, added, row.cells[0].element, prepend);
+    previous = added;
   });
+}
+
+/** A row that has moved keeps its look, and a new one takes that of its neighbour. */
+function newRow(draft: Draft, neighbour: Row): Element {
+  if (draft.origin) return cloneNode(draft.origin, true);
+  const cells = cellDrafts(draft).map((cell, index) => newCell(cell, neighbour.cells[index]));
+  return element('tr', {}, cells);
+}
+
+/** Splits drafts that go beside a row into the rows that join its table, and the rest. */
+function splitJoining(side: Side, drafts: Draft[]): { joining: Draft[]; rest: Draft[] } {
+  if (side === 'before') {
+    const cut = drafts.findLastIndex(({ cells }) => !cells) + 1;
+    return { joining: drafts.slice(cut), rest: drafts.slice(0, cut) };
+  }
+  const firstOther = drafts.findIndex(({ cells, dashes }) => !cells || dashes);
+  const cut = firstOther < 0 ? drafts.length : firstOther;
+  return { joining: drafts.slice(0, cut), rest: drafts.slice(cut) };
+}
+
+/** Text goes above or below the table, whichever leaves the rows that remain together. */
+function insertBesideTable(editor: Editor, table: Element, row: Row, side: Side, drafts: Draft[]): void {
+  const rows = editor.markdown.rows.map((place) => place.row.element);
+  const siblings = rows.filter(({ parent }) => parent === row.element.parent);
+  const cut = siblings.indexOf(row.element) + (side === 'after' ? 1 : 0);
+  const remains = (other: Element): boolean => !editor.isClaimed(other);
+  const hasRowsAbove = siblings.slice(0, cut).some(remains);
+  if (hasRowsAbove && siblings.slice(cut).some(remains)) {
+    throw new Failure(
+      'invalid',
+      'The edit would put text between the rows of a table. Nothing was written. Start each row with |, and write a line break in a cell as <br>.',
+    );
+  }
+  editor.insert(table, hasRowsAbove ? 'after' : 'before', drafts);
 }
 
 /** A row of an outermost table, and the line of Markdown that quotes it. */
 export function quotedRow(editor: Editor, row: Row, line: string): Unit {
   let table = row.element;
   while (table.name !== 'table' && table.parent && isTag(table.parent)) table = table.parent;
-  const checkWidth = (cells: string[]): void => {
-    if (cells.length !== row.cells.length) editor.requireRectangular(table);
+  const quoted = cellsOfRow(line);
+  const key = rowOfCells(quoted);
+  const checkWidth = ({ cells }: Draft): void => {
+    if (cells?.length !== row.cells.length) editor.requireRectangular(table);
   };
   return {
-    key: line,
+    key,
     takes: ({ cells }) => !!cells,
-    edit({ cells = [], source }) {
-      if (source === line) return undefined;
-      checkWidth(cells);
-      editRow(editor, row, cellsOfRow(line).slice(0, row.cells.length), cells);
+    edit(draft) {
+      if (draft.source === key) return undefined;
+      checkWidth(draft);
+      editRow(editor, row, quoted.slice(0, row.cells.length), cellDrafts(draft));
       return undefined;
     },
     remove: () => editor.removeCells(row.element, row.cells),
     move: (draft) => ({ ...draft, origin: row.element }),
     join(side, drafts) {
-      const rest = [...drafts];
-      const firstOther = [...drafts, undefined].findIndex((draft) => !draft?.cells || draft.startsTable);
-      const joining =
-        side === 'after'
-          ? rest.splice(0, firstOther).reverse()
-          : rest.splice(drafts.findLastIndex(({ cells }) => !cells) + 1);
-      for (const { cells = [], origin } of joining) {
-        checkWidth(cells);
-        const added = origin
-          ? cloneNode(origin, true)
-          : element(
-              'tr',
-              {},
-              cells.map((text, index) => newCell(text, row.cells[index])),
-            );
-        addBeside(editor, added, row.element, side === 'after' ? append : prepend);
+      const { joining, rest } = splitJoining(side, drafts);
+      let previous = row.element;
+      for (const draft of joining) {
+        checkWidth(draft);
+        const added = newRow(draft, row);
+        if (side === 'after') addBeside(editor, added, previous, append);
+        else addBeside(editor, added, row.element, prepend);
+        previous = added;
       }
       return rest;
     },
-    insert: (side, drafts) =>
-      editor.later(() => {
-        const rows = editor.markdown.rows
-          .map((place) => place.row.element)
-          .filter(({ parent }) => parent === row.element.parent);
-        const at = rows.indexOf(row.element) + (side === 'after' ? 1 : 0);
-        const [above, below] = [rows.slice(0, at), rows.slice(at)].map((part) =>
-          part.some((other) => !editor.isClaimed(other)),
-        );
-        if (above && below) {
-          throw new Failure(
-            'invalid',
-            'The edit would put text between the rows of a table. Nothing was written. Start each row with |, and write a line break in a cell as <br>.',
-          );
-        }
-        editor.insert(table, above ? 'after' : 'before', drafts);
-      }),
+    insert: (side, drafts) => editor.later(() => insertBesideTable(editor, table, row, side, drafts)),
   };
 }

@@ -5,13 +5,11 @@ import { styleOf } from '../model/style.ts';
 import { isCheckbox, setTags, type Tag, tagValue } from '../model/tags.ts';
 import { element, setChildren } from '../model/xhtml.ts';
 import type { Paragraph } from '../read/blocks.ts';
-import { Format, formatsInside } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
 import { TIGHT } from '../write/build.ts';
-import { formatStyle, nodesOfRuns, styled } from '../write/runs.ts';
+import { styled } from '../write/runs.ts';
 import type { PageChanges } from './changes.ts';
-import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
-import { taggedSpans } from './resend.ts';
+import type { Shape } from './drafts.ts';
 import { isList } from './targets.ts';
 
 const isParagraphElement = (node: ParentNode): node is Element => isTag(node) && /^(p|h[1-6])$/.test(node.name);
@@ -31,7 +29,7 @@ export function replaceText(paragraph: Paragraph, nodes: ChildNode[], changes: P
 }
 
 /** The element that a paragraph is. Bare text in a list item or cell is given one. */
-function elementOf(paragraph: Paragraph, changes: PageChanges): Element {
+export function elementOf(paragraph: Paragraph, changes: PageChanges): Element {
   if (isParagraphElement(paragraph.holder)) return paragraph.holder;
   const [only, other] = paragraph.nodes;
   if (only && !other && isTag(only) && paragraph.runs[0]?.atom?.node === only) return only;
@@ -41,7 +39,7 @@ function elementOf(paragraph: Paragraph, changes: PageChanges): Element {
   return Object.assign(paragraph, { holder: setChildren(wrapper, nodes), nodes }).holder;
 }
 
-const itemsOf = (list: Element, changes: PageChanges): Element[] =>
+export const itemsOf = (list: Element, changes: PageChanges): Element[] =>
   list.children.filter(isTag).filter((item) => !changes.isGone(item));
 
 export function removeParagraph({ paragraph, item }: Place, changes: PageChanges): void {
@@ -94,13 +92,13 @@ export function reshape({ paragraph, item }: Place, quoted: Shape, written: Shap
 }
 
 /** Takes items out of their list and into a new one, which is not yet on the page. */
-function listOf(kind: string, items: Element[], changes: PageChanges): Element {
+export function listOf(kind: string, items: Element[], changes: PageChanges): Element {
   for (const item of items) changes.takeOut(item);
   return element(kind, {}, items);
 }
 
 /** Makes an item show its number though the items above it are about to leave its list. */
-function pinNumber(item: Element, numbers: ReadonlyMap<Element, number>, changes: PageChanges): void {
+export function pinNumber(item: Element, numbers: ReadonlyMap<Element, number>, changes: PageChanges): void {
   const number = numbers.get(item);
   if (number === undefined || item.attribs.value === String(number)) return;
   item.attribs.value = String(number);
@@ -144,102 +142,4 @@ function splitByKind(list: Element, kinds: ReadonlyMap<Element, string>, changes
 export function changeKinds(kinds: ReadonlyMap<Element, string>, changes: PageChanges): void {
   const lists = new Set([...kinds.keys()].map(({ parent }) => parent).filter(isList));
   for (const list of lists) splitByKind(list, kinds, changes);
-}
-
-/** Adds paragraphs and list items one after another, nesting them by their indentation in the Markdown. */
-export class Inserter {
-  readonly #changes: PageChanges;
-  /** The list items around the insertion point, outermost first. */
-  #open: { item: Element; indent: number }[] = [];
-  #anchor: () => Element;
-  #put = append;
-  /** The margins of the neighbouring paragraph. */
-  readonly #spacing: [string, string][];
-
-  constructor(
-    beside: Place | Element,
-    side: 'before' | 'after',
-    indents: ReadonlyMap<Element, number>,
-    changes: PageChanges,
-  ) {
-    this.#changes = changes;
-    if (side === 'before') this.#put = prepend;
-    const start = 'paragraph' in beside ? beside.paragraph.holder : beside;
-    this.#anchor = () => ('paragraph' in beside ? elementOf(beside.paragraph, changes) : beside);
-    for (let node: ParentNode | null = start; node && isTag(node) && node.name !== 'td'; node = node.parent) {
-      if (node.name === 'li') this.#open.unshift({ item: node, indent: indents.get(node) ?? 0 });
-    }
-    const style = isTag(start) && start.name === 'p' ? [...styleOf(start)] : TIGHT;
-    this.#spacing = style
-      .filter(([property]) => property.startsWith('margin'))
-      .map(([property, value]) => [property, value]);
-  }
-
-  #place(node: Element, beside: Element): void {
-    this.#put(beside, node);
-    this.#changes.added(node);
-    this.#put = append;
-  }
-
-  /** Adds a paragraph or table: inside the current item if it is indented, and otherwise outside the list. */
-  block(node: Element, indent = 0): void {
-    const [top, ...inner] = this.#open.map(({ item }) => item);
-    const list = top?.parent;
-    const goesAfter = this.#put === append;
-    const endsItem = goesAfter
-      ? inner.every((item) => item.parent?.children.findLast(isTag) === item) &&
-        !this.#open.at(-1)?.item.children.some(isList)
-      : inner.length === 0;
-    if (top && isList(list) && indent === 0 && endsItem) {
-      this.#open = [];
-      this.#placeOutside(node, list, top);
-    } else this.#place(node, this.#anchor());
-    this.#anchor = () => node;
-  }
-
-  /** Puts a node beside an item but outside its list, whose later items become a list of their own. */
-  #placeOutside(node: Element, list: Element, item: Element): void {
-    const items = itemsOf(list, this.#changes);
-    const cut = items.indexOf(item) + (this.#put === append ? 1 : 0);
-    const below = items.slice(cut);
-    if (cut > 0) this.#put = append;
-    if (cut > 0 && below[0]) {
-      pinNumber(below[0], itemNumbers(list), this.#changes);
-      this.#place(listOf(list.name, below, this.#changes), list);
-    }
-    this.#place(node, list);
-  }
-
-  paragraph({ shape, runs, origin }: Draft): void {
-    const isLoneTodo = isFlatTodo(shape) && this.#open.length === 0;
-    const isItem = shape.list && !isLoneTodo;
-    const formats = !isItem && runs.every((run) => run.formats & Format.code || !run.text) ? Format.code : 0;
-    const spacing = shape.heading ? [] : isLoneTodo ? TIGHT : this.#spacing;
-    const style = origin ? styleOf(origin) : new Map([...spacing, ...formatStyle(0, formats)]);
-    const own = element(shape.heading ? `h${shape.heading}` : 'p', styled(style));
-    setChildren(own, nodesOfRuns(runs, formatsInside(own, 0)));
-    for (const span of taggedSpans(own.children)) setTags(span, []);
-    setTags(own, shape.tags);
-    if (shape.list && isItem) this.#item(own, shape.list, shape.indent);
-    else this.block(own, shape.indent);
-  }
-
-  #item(own: Element, kind: 'ul' | 'ol', indent: number): void {
-    let sibling: Element | undefined;
-    while ((this.#open.at(-1)?.indent ?? -Infinity) > indent - 2) sibling = this.#open.pop()?.item;
-    const parent = this.#open.at(-1)?.item;
-    const item = element('li', {}, [own]);
-    const firstChild = parent?.children.find(isList)?.children.find(isTag);
-    if (!sibling && firstChild && this.#put === append) [sibling, this.#put] = [firstChild, prepend];
-    const list = sibling?.parent;
-    if (!sibling || !isList(list)) this.#place(element(kind, {}, [item]), this.#anchor());
-    else if (list.name !== kind) this.#placeOutside(element(kind, {}, [item]), list, sibling);
-    else {
-      const marker = styleOf(sibling).get('list-style-type');
-      if (marker) item.attribs.style = `list-style-type:${marker}`;
-      this.#place(item, sibling);
-    }
-    this.#open.push({ item, indent });
-    this.#anchor = () => own;
-  }
 }

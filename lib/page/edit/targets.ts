@@ -24,8 +24,8 @@ function targetsUnder(node: ChildNode): string[] {
   if (!isTag(node) || node.name !== 'li') return [];
   const content = node.children.filter((child) => !isLayout(child));
   const nested = isList(content[0]) ? content : content.slice(1);
-  const elements = nested.flatMap((child) => (isList(child) ? child.children : [child]));
-  return elements.flatMap((child) => [...targetsUnder(child), targetOf(child) ?? []].flat());
+  const deleted = nested.flatMap((child) => (isList(child) && !targetOf(child) ? child.children : [child]));
+  return deleted.flatMap((child) => [...targetsUnder(child), targetOf(child) ?? []].flat());
 }
 
 /**
