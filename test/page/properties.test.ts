@@ -272,15 +272,15 @@ const phrase = fc
         'R&D',
       ],
       ...['[link](https://a.example/x)', '[named][ref]', '<https://a.example/y>', '![web](https://a.example/p.png)'],
-      ...['Vec<T>', '&copy;', '$x_1^*$', '[x]', '語'],
+      ...['Vec<T>', '&copy;', '$x_1^*$', '[y]', '語'],
     ),
     { minLength: 1, maxLength: 3 },
   )
   .map((words) => words.join(' '));
 const filled = (...templates) =>
-  fc.tuple(fc.constantFrom(...templates), fc.infiniteStream(phrase)).map(([template, phrases]) =>
-    template.replaceAll(/§|¤/g, (slot) => {
-      const { value } = phrases.next();
+  fc.tuple(fc.constantFrom(...templates), fc.array(phrase, { minLength: 4, maxLength: 4 })).map(([template, phrases]) =>
+    template.replaceAll(/§|¤/g, (slot, at) => {
+      const value = phrases[template.slice(0, at).replace(/[^§¤]/g, '').length];
       return slot === '¤' ? value.replaceAll('|', '\\|') : value;
     }),
   );
@@ -292,6 +292,7 @@ const markdownBlock = filled(
     '* §\n  * §\n    * §\n* §',
     '1. §\n  - §\n2. §',
     '3) §\n4) §',
+    'A. §\nB. §\n   i. §',
     '- §\n§',
     '+ §\n\t+ §',
     '1. §\n   2. §',

@@ -4,6 +4,7 @@ import { Failure } from '../../platform/errors.ts';
 import { distinctTags, isCheckbox, type Tag, takeTags } from '../model/tags.ts';
 import type { Run } from '../read/blocks.ts';
 import { escapeBox } from '../read/escape.ts';
+import { Format } from '../read/formats.ts';
 import { QUOTE_STYLE } from '../write/allowlist.ts';
 import { allowedBlocks, flattened } from '../write/build.ts';
 import { inlineMarkdownToHtml, type LinkDefinitions } from '../write/from-markdown.ts';
@@ -15,6 +16,8 @@ export interface Shape {
   list: 'ul' | 'ol' | undefined;
   /** The number that an item was written with. It counts only where the item starts a new list. */
   number?: number | undefined;
+  /** The CSS that gives an item a letter or Roman numeral. It too counts only in a new list. */
+  markerStyle?: string;
   heading: number;
   tags: Tag[];
   /** Whether an item holds more than this paragraph. */
@@ -26,6 +29,7 @@ export interface Draft {
   source: string;
   shape: Shape;
   runs: Run[];
+  inCodeBlock?: boolean;
   /** The Markdown of a row's cells. */
   cells?: string[];
   /** For a header row, the line of dashes under it. */
@@ -51,6 +55,11 @@ function literalRuns(text: string, formats = 0): Run[] {
 export function literalDraft(source: string, formats = 0): Draft {
   return { source, shape: NO_SHAPE, runs: literalRuns(source, formats) };
 }
+
+export const codeDraft = (code: string, inCodeBlock = true): Draft => ({
+  ...literalDraft(code, Format.code),
+  inCodeBlock,
+});
 
 function markedUpRuns(html: string): { runs: Run[]; tags: Tag[] } {
   // The full stops make a paragraph of text that would otherwise be too blank to count as one.

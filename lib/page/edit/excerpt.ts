@@ -4,14 +4,13 @@
 import { isTag, type ParentNode } from 'domhandler';
 import type { Token } from 'markdown-it';
 import { isFailure } from '../../platform/errors.ts';
-import { listStyleOf } from '../model/lists.ts';
-import { Format } from '../read/formats.ts';
+import { isLettered } from '../model/lists.ts';
 import type { Place } from '../read/markdown.ts';
 import { RULE } from '../write/allowlist.ts';
 import { blockTokens, type LinkDefinitions } from '../write/from-markdown.ts';
 import { NESTING_STEP } from '../write/nesting.ts';
 import { cellsOfRow, type LooseRows, rowOfCells } from '../write/table-rows.ts';
-import { type Draft, literalDraft, NO_SHAPE, paragraphDraft, type Shape } from './drafts.ts';
+import { codeDraft, type Draft, literalDraft, NO_SHAPE, paragraphDraft, type Shape } from './drafts.ts';
 
 /** Where on the page an excerpt stands. */
 export interface Surroundings {
@@ -22,8 +21,8 @@ export interface Surroundings {
   /** The line that opened the code block in which it starts. */
   fence?: string | undefined;
   rows?: LooseRows | undefined;
-  /** The styles of the lists that it touches. In a lettered one, `B.` is a marker. */
-  listStyles?: string[];
+  /** It is in a lettered or Roman list, where even a lone `B.` is a marker. */
+  amongLetters?: boolean;
   /** A single line end starts a paragraph, and not a new line in the same one. */
   lineIsParagraph?: boolean;
   codeLineIsParagraph?: boolean;
@@ -35,33 +34,14 @@ export interface Surroundings {
 /** Stands for the page's text on either side of an excerpt. No caller's text has it, as XML forbids it. */
 const OTHER_TEXT = '\uffff';
 const BEFORE_BOX = /\n(?=\[[ xX]\] )/;
-const LETTER_MARKERS = new Map([
-  ['lower-alpha', /^( *)([a-z]{1,2})(?=[.)] )/],
-  ['upper-alpha', /^( *)([A-Z]{1,2})(?=[.)] )/],
-  ['lower-roman', /^( *)([ivxlc]{1,8})(?=[.)] )/],
-  ['upper-roman', /^( *)([IVXLC]{1,8})(?=[.)] )/],
-]);
 
 const withoutOtherText = (text: string): string => text.replaceAll(OTHER_TEXT, '');
 
-/** The styles of the list items that these paragraphs are in, at any depth. */
-export function listStylesAt(places: Place[]): string[] {
-  const styles = new Set<string>();
-  for (const { paragraph } of places) {
-    for (let node: ParentNode | null = paragraph.holder; node; node = node.parent) {
-      if (isTag(node) && node.name === 'li') styles.add(listStyleOf(node));
-    }
-  }
-  return [...styles];
-}
-
-/** Markdown knows only digits. These take the same width as the letters, so that what is nested stays nested. */
-function withLettersAsNumbers(line: string, listStyles: string[]): string {
-  for (const style of listStyles) {
-    const [, indent, letters] = LETTER_MARKERS.get(style.replace('latin', 'alpha'))?.exec(line) ?? [];
-    if (letters) return line.replace(indent + letters, indent + '1'.padStart(letters.length, '0'));
-  }
-  return line;
+/** Whether any of these paragraphs is in a lettered or Roman list, at any depth. */
+export function isAmongLetters(places: Place[]): boolean {
+  const isInside = (node: ParentNode | null): boolean =>
+    !!node && isTag(node) && ((node.name === 'li' && isLettered(node)) || isInside(node.parent));
+  return places.some(({ paragraph }) => isInside(paragraph.holder));
 }
 
 /** Lines that open the list items, and the code block, that the excerpt is in. */
@@ -76,12 +56,12 @@ function openingLines({ indent = 0, fence }: Surroundings): string[] {
 }
 
 /** Shows where the page's own text joins the excerpt, or a blank line would otherwise go unnoticed. */
-function excerptLines(markdown: string, { indent = 0, midLine, fence, listStyles = [] }: Surroundings): string[] {
+function excerptLines(markdown: string, { indent = 0, midLine, fence }: Surroundings): string[] {
   const lines = markdown.split('\n');
   if (midLine || (!fence && !lines[0]?.trim())) lines[0] = ' '.repeat(indent) + OTHER_TEXT + lines[0];
   const last = lines.length - 1;
   if (!lines[last]?.trim()) lines[last] += OTHER_TEXT;
-  return lines.map((line) => withLettersAsNumbers(line, listStyles));
+  return lines;
 }
 
 interface OpenItem {
@@ -131,7 +111,8 @@ class DraftWriter {
     if (!isDashes || this.#surroundings.rows === 'body') this.#addRow(cells);
   }
 
-  #openItem({ map, info }: Token): void {
+  #openItem(token: Token): void {
+    const { map, info } = token;
     const line = map?.[0] ?? 0;
     const parent = this.#items.at(-1);
     if (parent?.first) parent.first.shape.isParent = true;
@@ -139,6 +120,8 @@ class DraftWriter {
     const written = this.#quoteDepth > 0 ? 0 : (this.#lines[line]?.search(/\S/) ?? 0);
     const indent = Math.max(written, parent ? parent.shape.indent + NESTING_STEP : 0);
     const shape: Shape = { ...NO_SHAPE, indent, list: info ? 'ol' : 'ul', number: info ? Number(info) : undefined };
+    const style = token.attrGet('style');
+    if (style) shape.markerStyle = String(style);
     this.#items.push({ shape, isStandIn: line < this.#offset });
   }
 
@@ -179,7 +162,7 @@ class DraftWriter {
     const code = withoutOtherText(content).trimEnd();
     const paragraphs = this.#surroundings.codeLineIsParagraph ? code.split('\n') : [code.replace(/^\n+/, '')];
     for (const paragraph of paragraphs) {
-      if (paragraph.trim()) this.#add((shape) => ({ ...literalDraft(paragraph, Format.code), shape }));
+      if (paragraph.trim()) this.#add((shape) => ({ ...codeDraft(paragraph), shape }));
     }
   }
 
@@ -206,7 +189,7 @@ export function draftsOf(markdown: string, surroundings: Surroundings = {}): Dra
   // Right under a table, the stand-in would be one of its rows.
   const endsAfterRow = lines.at(-1) === OTHER_TEXT && lines.at(-2)?.trimEnd().endsWith('|');
   if (endsAfterRow) lines.splice(-1, 0, '');
-  const { tokens, definitions = surroundings.definitions } = blockTokens(lines.join('\n'), surroundings.rows);
+  const { tokens, definitions = surroundings.definitions } = blockTokens(lines.join('\n'), surroundings);
   const writer = new DraftWriter(lines, opening.length, { ...surroundings, definitions });
   for (const token of tokens) writer.take(token);
   return writer.drafts;

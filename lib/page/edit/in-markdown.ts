@@ -1,11 +1,10 @@
 // Edits whose oldText was found in the page's Markdown. The lines that one touches are read again with the edit made.
 import { Failure } from '../../platform/errors.ts';
 import { isBlank } from '../read/blocks.ts';
-import { Format } from '../read/formats.ts';
 import type { PageMarkdown, Place, RowPlace } from '../read/markdown.ts';
-import { type Draft, literalDraft } from './drafts.ts';
+import { codeDraft, type Draft } from './drafts.ts';
 import type { Editor } from './editor.ts';
-import { draftsOf, listStylesAt, type Surroundings } from './excerpt.ts';
+import { draftsOf, isAmongLetters, type Surroundings } from './excerpt.ts';
 import { lastStartingBy, type Range } from './fold.ts';
 import { quotedParagraph, reconcile, type Unit } from './reconcile.ts';
 import { quotedRow } from './rows.ts';
@@ -39,10 +38,10 @@ function paragraphAt(editor: Editor, place: Place): Unit {
   const source = text.slice(place.start, place.end);
   const indent = indentAt(text, place.start);
   if (!place.fenced) {
-    return quotedParagraph(editor, place, draftsOf(source, { indent, listStyles: listStylesAt([place]) })[0]);
+    return quotedParagraph(editor, place, draftsOf(source, { indent, amongLetters: isAmongLetters([place]) })[0]);
   }
   const code = textOf(place.paragraph.runs);
-  return quotedParagraph(editor, place, literalDraft(code.replaceAll('\u00a0', ' '), Format.code));
+  return quotedParagraph(editor, place, codeDraft(code.replaceAll('\u00a0', ' ')));
 }
 
 function rowAt(editor: Editor, { row, start, end }: RowPlace): Unit {
@@ -71,7 +70,7 @@ export function editInMarkdown(editor: Editor, match: Range, newText: string): v
   const surroundings: Surroundings = {
     indent: fence ? indentAt(fence, 0) : indentAt(text, start),
     fence,
-    listStyles: listStylesAt(paragraphs),
+    amongLetters: isAmongLetters(paragraphs),
     codeLineIsParagraph: code.length > 0 && !code.some(({ paragraph }) => hasLineBreak(paragraph.runs)),
   };
   if (rows[0]) surroundings.rows = isHeader(text, rows[0]) ? 'any' : 'body';

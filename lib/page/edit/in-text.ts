@@ -5,11 +5,18 @@ import { Format } from '../read/formats.ts';
 import type { Place } from '../read/markdown.ts';
 import { NESTING_STEP } from '../write/nesting.ts';
 import { pairLines } from './align.ts';
-import { type Draft, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';
+import { codeDraft, type Draft, literalDraft, NO_SHAPE, type Shape } from './drafts.ts';
 import type { Editor } from './editor.ts';
-import { cellDraftsOf, draftsOf, listStylesAt, literalDraftsOf, type Surroundings, unlessRefused } from './excerpt.ts';
+import {
+  cellDraftsOf,
+  draftsOf,
+  isAmongLetters,
+  literalDraftsOf,
+  type Surroundings,
+  unlessRefused,
+} from './excerpt.ts';
 import { fold, type Range } from './fold.ts';
-import { changesList, keyOfDraft, paragraphUnit, reconcile, relocated } from './reconcile.ts';
+import { changesList, fitsParagraph, keyOfDraft, paragraphUnit, reconcile, relocated, type Unit } from './reconcile.ts';
 import { isList } from './targets.ts';
 import { cutRuns, hasLineBreak, keyOf, mergeText, textOf } from './text.ts';
 
@@ -60,7 +67,7 @@ function readerFor(editor: Editor, parts: [Part, ...Part[]], oldText: string, ne
   const surroundings: Surroundings = {
     indent: contentColumn(editor, place),
     midLine: hasText(head) || !takesMarker(place, oldText, newText),
-    listStyles: listStylesAt(places),
+    amongLetters: isAmongLetters(places),
     lineIsParagraph,
     boxesAnywhere: places.some(({ item, paragraph }) => item || paragraph.tags.some(isCheckbox)),
   };
@@ -71,7 +78,7 @@ function readerFor(editor: Editor, parts: [Part, ...Part[]], oldText: string, ne
   if (fold(oldText).trim() !== shown) return asMarkdown;
   const isCode = parts.every(({ runs }) => runs.every((run) => run.formats & Format.code || isBlank(run)));
   if (isCode) {
-    return (text) => (lineIsParagraph ? text.split(/\n+/) : [text]).map((line) => literalDraft(line, Format.code));
+    return (text) => (lineIsParagraph ? text.split(/\n+/) : [text]).map((line) => codeDraft(line, place.fenced));
   }
   const isMarkdown = unlessRefused(() => asMarkdown(oldText).map(keyOfDraft).join('\n')) === shown;
   return isMarkdown ? asMarkdown : (text) => literalDraftsOf(text, surroundings);
@@ -96,59 +103,82 @@ function shapeOf({ markdown }: Editor, { item, paragraph: { heading, tags } }: P
   return { indent: (item && markdown.indents.get(item)) ?? 0, list, heading, tags };
 }
 
+/** What is the same for all the paragraphs of one edit. */
+interface Context {
+  editor: Editor;
+  /** The last draft, which the text after the match follows. */
+  ending: Draft | undefined;
+  /** That text, if splitting or joining paragraphs takes it into another one. */
+  movedTail: Run[] | undefined;
+}
+
+/** `quoted` is the caller's own quote of this part, if it could be told from the rest of oldText. */
+function unitOf(part: Part, quoted: Draft | undefined, { editor, ending, movedTail }: Context): Unit {
+  const { place, start } = part;
+  const quotedShape = quoted?.shape ?? NO_SHAPE;
+  const linesUp = quoted && fold(textOf(quoted.runs)) === fold(textOf(part.runs));
+
+  function merged(draft: Draft): Run[] {
+    const runs = mergeText(part.runs, linesUp ? quoted.runs : undefined, draft.runs);
+    return draft === ending && movedTail ? [...runs, ...movedTail] : runs;
+  }
+
+  function move(draft: Draft): Draft {
+    const shape = quoted?.source === draft.source ? shapeOf(editor, place) : draft.shape;
+    return relocated(place, { ...draft, shape }, merged(draft));
+  }
+
+  /** Tags that neither text names go along with the paragraph. */
+  function inOtherList(draft: Draft): Draft {
+    const named = new Set([...quotedShape.tags, ...draft.shape.tags].map(({ name }) => name));
+    const tags = [...draft.shape.tags, ...place.paragraph.tags.filter(({ name }) => !named.has(name))];
+    const runs = movedTail ? merged(draft) : [...merged(draft), ...part.tail];
+    return relocated(place, { ...draft, shape: { ...draft.shape, tags } }, runs);
+  }
+
+  function edit(draft: Draft): Draft | undefined {
+    if (changesList(place, quotedShape, draft.shape)) return inOtherList(draft);
+    const end = movedTail === part.tail ? textOf(place.paragraph.runs).length : part.end;
+    if (movedTail || quoted?.source !== draft.source) editor.rewrite(place, { start, end, runs: merged(draft) });
+    editor.reshape(place, quotedShape, draft.shape);
+    return undefined;
+  }
+
+  const unit = paragraphUnit(editor, place, keyOf(part.runs), edit);
+  const isWhole = !hasText(part.head) && !hasText(part.tail) && !movedTail;
+  return isWhole ? { ...unit, move } : unit;
+}
+
 /** An edit that was matched in the plain text. Markup that the caller left out stays as it is. */
 export function editInText(editor: Editor, quotes: Quote[], oldText: string, newText: string): void {
-  const parts = quotes.map(cut);
-  const [first, ...others] = parts;
+  const [first, ...others] = quotes.map(cut);
   if (!first) return;
+  const parts: [Part, ...Part[]] = [first, ...others];
+  const last = others.at(-1) ?? first;
   const keys = parts.map(({ runs }) => keyOf(runs));
-  const last = parts.at(-1);
-  const [hasHead, hasTail] = [hasText(parts[0]?.head), hasText(last?.tail)];
-  const read = readerFor(editor, [first, ...others], oldText, newText);
-  const [quoted, drafts] = [read(oldText), read(newText)];
-  if (hasTail && (drafts.length === 0 || drafts.at(-1)?.cells)) drafts.push(literalDraft(''));
-  if (hasHead && (drafts.length === 0 || drafts[0]?.cells)) drafts.unshift(literalDraft(''));
+  const read = readerFor(editor, parts, oldText, newText);
+  const quoted = read(oldText);
+  const drafts = read(newText);
+
+  // The text before and after the match needs a paragraph to stay in.
+  const hasHead = hasText(first.head);
+  const hasTail = hasText(last.tail);
+  const fits = ({ place }: Part, draft: Draft | undefined): boolean => !!draft && fitsParagraph(place, draft);
+  if (hasTail && !fits(last, drafts.at(-1))) drafts.push(literalDraft(''));
   // An item's bullet is in front of the match just as text would be.
-  const pairs = pairsOf(keys, drafts, hasHead || (hasTail && !!parts[0]?.place.item), hasTail);
-  // Splitting or joining paragraphs takes the text after the match into another one.
-  const tailMoves = hasTail && pairs.get(drafts.length - 1) !== parts.length - 1;
-  const movedTail = tailMoves ? (last?.tail ?? []) : [];
+  const keepsFirst = hasHead || (hasTail && !!first.place.item);
+  if (keepsFirst && !fits(first, drafts[0])) drafts.unshift(literalDraft(''));
+
+  const pairs = pairsOf(keys, drafts, keepsFirst, hasTail);
   const ending = drafts.at(-1);
-  if (ending && !pairs.has(drafts.length - 1)) ending.runs.push(...movedTail);
+  const endsIn = pairs.get(drafts.length - 1);
+  const movedTail = hasTail && endsIn !== parts.length - 1 ? last.tail : undefined;
+  if (ending && movedTail && endsIn === undefined) ending.runs = [...ending.runs, ...movedTail];
 
   const units = parts.map((part, index) => {
-    const { place, start, end } = part;
     const candidate = quoted.length === parts.length ? quoted[index] : undefined;
-    const said = candidate && keyOfDraft(candidate) === keys[index] ? candidate : undefined;
-    const { shape = NO_SHAPE } = said ?? {};
-    const linesUp = said && fold(textOf(said.runs)) === fold(textOf(part.runs));
-    const merged = (draft: Draft): Run[] => [
-      ...mergeText(part.runs, linesUp ? said.runs : undefined, draft.runs),
-      ...(draft === ending ? movedTail : []),
-    ];
-    const move = (draft: Draft): Draft => {
-      const isAsQuoted = said?.source === draft.source;
-      return relocated(place, { ...draft, shape: isAsQuoted ? shapeOf(editor, place) : draft.shape }, merged(draft));
-    };
-    const unit = paragraphUnit(editor, place, keys[index] ?? '', (draft) => {
-      const runs = merged(draft);
-      if (changesList(place, shape, draft.shape)) {
-        const unnamed = place.paragraph.tags.filter(
-          (tag) => ![...shape.tags, ...draft.shape.tags].some(({ name }) => name === tag.name),
-        );
-        const tags = [...draft.shape.tags, ...unnamed];
-        return relocated(
-          place,
-          { ...draft, shape: { ...draft.shape, tags } },
-          tailMoves ? runs : [...runs, ...part.tail],
-        );
-      }
-      const until = tailMoves && part === last ? textOf(place.paragraph.runs).length : end;
-      if (tailMoves || said?.source !== draft.source) editor.rewrite(place, { start, end: until, runs });
-      editor.reshape(place, shape, draft.shape);
-      return undefined;
-    });
-    return hasText(part.head) || hasText(part.tail) || tailMoves ? unit : { ...unit, move };
+    const own = candidate && keyOfDraft(candidate) === keys[index] ? candidate : undefined;
+    return unitOf(part, own, { editor, ending, movedTail });
   });
   reconcile(units, drafts, pairs);
 }

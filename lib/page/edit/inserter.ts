@@ -17,7 +17,8 @@ import { isList } from './targets.ts';
 
 export type Side = 'before' | 'after';
 
-function newList(kind: string, item: Element, number: number | undefined): Element {
+function newList(kind: string, item: Element, { number, markerStyle }: Shape): Element {
+  if (markerStyle) item.attribs.style = markerStyle;
   if (number !== undefined && number !== 1) item.attribs.value = String(number);
   return element(kind, {}, [item]);
 }
@@ -58,12 +59,11 @@ export class Inserter {
     this.#anchor = () => node;
   }
 
-  paragraph({ shape, runs, origin }: Draft): void {
+  paragraph({ shape, runs, origin, inCodeBlock }: Draft): void {
     const isLoneTodo = isFlatTodo(shape) && this.#open.length === 0;
     const list = isLoneTodo ? undefined : shape.list;
-    const isCode = !list && !shape.heading && runs.every((run) => run.formats & Format.code || !run.text);
     const margins = isLoneTodo ? TIGHT : this.#margins;
-    const newStyle = new Map(shape.heading ? [] : [...margins, ...formatStyle(0, isCode ? Format.code : 0)]);
+    const newStyle = new Map(shape.heading ? [] : [...margins, ...formatStyle(0, inCodeBlock ? Format.code : 0)]);
     const own = element(shape.heading ? `h${shape.heading}` : 'p', styled(origin ? styleOf(origin) : newStyle));
     setChildren(own, nodesOfRuns(runs, formatsInside(own, 0)));
     for (const span of taggedSpans(own.children)) setTags(span, []);
@@ -107,7 +107,8 @@ export class Inserter {
     this.#place(node, list);
   }
 
-  #item(own: Element, kind: 'ul' | 'ol', { indent, number }: Shape): void {
+  #item(own: Element, kind: 'ul' | 'ol', shape: Shape): void {
+    const { indent } = shape;
     const item = element('li', {}, [own]);
     let sibling = this.#open.splice(this.#depthAt(indent))[0]?.item;
     if (!sibling && this.#side === 'after') {
@@ -115,8 +116,8 @@ export class Inserter {
       if (sibling) this.#side = 'before';
     }
     const list = sibling?.parent;
-    if (!sibling || !isList(list)) this.#place(newList(kind, item, number), this.#anchor());
-    else if (list.name !== kind) this.#placeOutside(newList(kind, item, number), list, sibling);
+    if (!sibling || !isList(list)) this.#place(newList(kind, item, shape), this.#anchor());
+    else if (list.name !== kind) this.#placeOutside(newList(kind, item, shape), list, sibling);
     else {
       const marker = styleOf(sibling).get('list-style-type');
       if (marker) item.attribs.style = `list-style-type:${marker}`;

@@ -35,17 +35,22 @@ export function changesList({ item }: Place, quoted: Shape, written: Shape): boo
 }
 
 /** `draft` as a paragraph of the page that has to be added again elsewhere. */
-export function relocated({ paragraph: { holder } }: Place, draft: Draft, runs: Run[]): Draft {
+export function relocated({ paragraph: { holder }, item }: Place, draft: Draft, runs: Run[]): Draft {
   const name = draft.shape.heading ? `h${draft.shape.heading}` : 'p';
   const origin = isTag(holder) && holder.name === name ? holder : undefined;
-  // Its number is that of the place which it leaves.
-  return { ...draft, shape: { ...draft.shape, number: undefined }, runs, origin };
+  // An item's number is that of the place which it leaves.
+  const number = item ? undefined : draft.shape.number;
+  return { ...draft, shape: { ...draft.shape, number }, runs, origin };
 }
+
+/** A row, or a code block where there was none, needs an element of its own. */
+export const fitsParagraph = (place: Place, draft: Draft): boolean =>
+  !draft.cells && (place.fenced || !draft.inCodeBlock);
 
 export const paragraphUnit = (editor: Editor, place: Place, key: string, edit: Unit['edit']): Unit => ({
   key,
   place,
-  takes: (draft) => !draft.cells,
+  takes: (draft) => fitsParagraph(place, draft),
   edit,
   remove: () => editor.remove(place),
   insert: (side, drafts) => editor.insert(place, side, drafts),

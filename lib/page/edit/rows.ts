@@ -11,7 +11,7 @@ import { cellsOfRow, rowOfCells } from '../write/table-rows.ts';
 import { pairLines } from './align.ts';
 import type { Draft } from './drafts.ts';
 import type { Editor } from './editor.ts';
-import { cellDraftsOf, draftsOf, listStylesAt } from './excerpt.ts';
+import { cellDraftsOf, draftsOf, isAmongLetters } from './excerpt.ts';
 import type { Side } from './inserter.ts';
 import { quotedParagraph, reconcile, type Unit } from './reconcile.ts';
 
@@ -56,7 +56,7 @@ function editCell(editor: Editor, cell: Cell, quoted: string, written: CellDraft
   }
   const hasBlocks = places.some(({ item, paragraph }) => item || paragraph.heading);
   const parse = hasBlocks ? draftsOf : cellDraftsOf;
-  const surroundings = { boxesAnywhere: true, listStyles: listStylesAt(places), definitions: written.definitions };
+  const surroundings = { boxesAnywhere: true, amongLetters: isAmongLetters(places), definitions: written.definitions };
   const several = places.length > 1;
   const units = places.map((place) => {
     const shown = several ? editor.markdown.text.slice(place.start, place.end).replaceAll('\\|', '|') : quoted;

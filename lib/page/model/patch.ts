@@ -5,3 +5,6 @@ export interface PatchCommand {
   position?: 'before' | 'after';
   content: string;
 }
+
+/** Graph takes "4 MB" in one request. This is the smaller of the two things which that can mean. */
+export const MAX_REQUEST_BYTES = 4_000_000;

@@ -4,13 +4,14 @@ import { parsePage } from '../model/parse.ts';
 import { asTyped, escapeXml, toXhtml } from '../model/xhtml.ts';
 import { allowedBlocks, buildBlocks } from './build.ts';
 import { markdownToHtml } from './from-markdown.ts';
-import { refuseOversized } from './size.ts';
+import { refuseOversized, refuseTooIntricate } from './size.ts';
 
 /** Well-formed XHTML, made only of what OneNote keeps. */
 export function composeFragment(content: { markdown: string } | { htmlFragment: string }): string {
   const source = 'markdown' in content ? content.markdown : content.htmlFragment;
   refuseOversized(source);
   const text = asTyped(source);
+  refuseTooIntricate(text, 'markdown' in content ? 'markdown' : 'html');
   const fragment = toXhtml(buildBlocks(allowedBlocks('markdown' in content ? markdownToHtml(text) : text)));
   if (!fragment) {
     throw new Failure(

@@ -6,6 +6,7 @@ import { escapeXml } from '../model/xhtml.ts';
 import { ELEMENTS, escapeBox } from '../read/escape.ts';
 import { isSafeImage, isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
+import { withLettersAsNumbers } from './lettered-lists.ts';
 import { nestLeniently } from './nesting.ts';
 import { type LooseRows, readRows, refuseLongRows } from './table-rows.ts';
 
@@ -47,6 +48,15 @@ function htmlOrText(tokens: Token[], index: number, _options: unknown, env: Env 
   return isWhole || isPaired ? tag : escapeXml(tag);
 }
 
+/** Gives the items that were written with letters their letters back. */
+function styleItems({ tokens, env }: { tokens: Token[]; env: Env }): void {
+  if (!(env.listStyles instanceof Map)) return;
+  for (const token of tokens) {
+    const style = token.type === 'list_item_open' && env.listStyles.get(token.map?.[0]);
+    if (style) token.attrSet('style', `list-style-type:${style}`);
+  }
+}
+
 function newParser() {
   // Past maxNesting the parser drops content, so it is set where the HTML parser has already refused.
   const parser = new MarkdownIt({ html: true, breaks: true, linkify: true, maxNesting: 110 });
@@ -55,6 +65,7 @@ function newParser() {
   parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }).add('//', null);
   parser.validateLink = (url) => isSafeLink(url) || isSafeImage(url);
   parser.normalizeLink = parser.normalizeLinkText = (url) => url;
+  parser.core.ruler.after('block', 'list_styles', styleItems);
   parser.core.ruler.before('inline', 'note_tags', noteTags);
   parser.renderer.rules.html_inline = htmlOrText;
   return parser;
@@ -79,18 +90,22 @@ function parserFor(markdown: string) {
 }
 
 /** HTML that has yet to pass the allowlist. */
-export const markdownToHtml = (markdown: string, definitions?: LinkDefinitions): string =>
-  parserFor(markdown).render(markdown, envFor(markdown, definitions));
+export function markdownToHtml(source: string, definitions?: LinkDefinitions): string {
+  const { markdown, listStyles } = withLettersAsNumbers(source);
+  return parserFor(markdown).render(markdown, { ...envFor(markdown, definitions), listStyles });
+}
 
 export const inlineMarkdownToHtml = (markdown: string, definitions?: LinkDefinitions): string =>
   parser.renderInline(markdown, envFor(markdown, definitions));
 
 /** The tokens of the blocks. The text in them is still Markdown, for `inlineMarkdownToHtml`. */
-export function blockTokens(markdown: string, looseRows?: LooseRows) {
-  const chosen = parserFor(markdown);
-  const env: Env = { looseRows };
+export function blockTokens(source: string, options: { rows?: LooseRows | undefined; amongLetters?: boolean }) {
+  const { markdown, listStyles } = withLettersAsNumbers(source, { amongItems: options.amongLetters });
+  const env: Env = { looseRows: options.rows, listStyles };
   const tokens: Token[] = [];
+  const chosen = parserFor(markdown);
   chosen.block.parse(markdown, chosen, env, tokens);
   refuseLongRows({ tokens, src: markdown });
+  styleItems({ tokens, env });
   return { tokens, definitions: env.references };
 }
