@@ -4,6 +4,7 @@ import type { Notes } from '../notes/notes.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { listed, TOOLS, type Tool } from '../tools/catalogue.ts';
 import { type Caller, callTool, visibleTools } from './boundary.ts';
+import { getPrompt, listPrompts } from './prompts.ts';
 
 /** Some clients never show these to the model, so the tools' descriptions do not depend on them. */
 const INSTRUCTIONS =
@@ -20,7 +21,7 @@ export function createMcpServer(runtime: Runtime, notes: Notes, caller: Caller):
     // The default validator, which only checks elicitation replies, compiles its meta-schemas for every server.
     {
       instructions: INSTRUCTIONS,
-      capabilities: { tools: { listChanged: false } },
+      capabilities: { tools: { listChanged: false }, prompts: { listChanged: false } },
       jsonSchemaValidator: { getValidator: () => () => ({ valid: false, data: undefined, errorMessage: 'Not used' }) },
     },
   );
@@ -31,5 +32,7 @@ export function createMcpServer(runtime: Runtime, notes: Notes, caller: Caller):
   server.setRequestHandler('tools/call', ({ params }) =>
     callTool(runtime, notes, caller, params.name, params.arguments ?? {}),
   );
+  server.setRequestHandler('prompts/list', () => listPrompts(runtime));
+  server.setRequestHandler('prompts/get', ({ params }) => getPrompt(runtime, params));
   return server;
 }

@@ -12,14 +12,15 @@ test('the conformance scenarios pass', { concurrency: 2 }, async (t) => {
   const mcp = await startMcp(t);
   const url = await frontEnd(t, [{ url: mcp.origin }], { authorization: `Bearer ${await mcp.token()}` });
   await Promise.all(
-    ['server-initialize', 'ping', 'tools-list', 'tools-call-error', 'dns-rebinding-protection'].map((scenario) =>
-      t.test(scenario, async () => {
-        const args = [CONFORMANCE, 'server', '--url', `${url}/mcp`, '--scenario', scenario];
-        assert.match(
-          (await promisify(execFile)(process.execPath, args, { env: {} })).stdout,
-          /Passed: ([1-9]\d*)\/\1, 0 failed/,
-        );
-      }),
+    ['server-initialize', 'ping', 'tools-list', 'tools-call-error', 'prompts-list', 'dns-rebinding-protection'].map(
+      (scenario) =>
+        t.test(scenario, async () => {
+          const args = [CONFORMANCE, 'server', '--url', `${url}/mcp`, '--scenario', scenario];
+          assert.match(
+            (await promisify(execFile)(process.execPath, args, { env: {} })).stdout,
+            /Passed: ([1-9]\d*)\/\1, 0 failed/,
+          );
+        }),
     ),
   );
 });
