@@ -23,6 +23,7 @@ import { tileImage } from './store/tiles.ts';
 export { CHECK_TIME_MS } from './check/check.ts';
 export { resourceId, urlOf } from './check/files.ts';
 export { type Freshness, leastCurrent } from './check/freshness.ts';
+export { indexedPage } from './check/indexing.ts';
 export type { OpenPage } from './check/page.ts';
 export type { Survey } from './check/survey.ts';
 export { notebookOf, unplacedSection } from './store/catalog.ts';

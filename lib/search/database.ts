@@ -1,44 +1,9 @@
 import type { SQLInputValue } from 'node:sqlite';
-import manifest from '../../package.json' with { type: 'json' };
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { Failure, isFailure } from '../platform/errors.ts';
 import { codeOf } from '../platform/local/folder.ts';
 import { SqliteFile } from '../platform/sqlite.ts';
-import { TOKEN_COLUMNS, TOKENIZER } from './tokens.ts';
-
-/** Any release may read or split text differently, so each builds its own index. */
-export const INDEX_VERSION = `1-${manifest.version}`;
-
-// `pages` is narrow because ranking and filters visit every match. `unpublished` names what the snapshot lacks.
-export const SCHEMA = `
-  CREATE TABLE state (
-    revision TEXT, sequence REAL NOT NULL, transcript_cursor TEXT, snapshot TEXT, removals INTEGER NOT NULL
-  ) STRICT;
-  INSERT INTO state VALUES (NULL, -1, NULL, NULL, 0);
-  CREATE TABLE sections (
-    key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, wanted TEXT NOT NULL, indexed TEXT,
-    page_count INTEGER, unfetched INTEGER, unreadable INTEGER, untranscribed_ink INTEGER
-  ) STRICT;
-  CREATE INDEX sections_behind ON sections (key) WHERE indexed IS NOT wanted;
-  CREATE TABLE pages (
-    key INTEGER PRIMARY KEY, section INTEGER NOT NULL, changed_at REAL NOT NULL, title_length INTEGER NOT NULL,
-    content TEXT NOT NULL, transcript TEXT, untranscribed INTEGER NOT NULL, unlinked INTEGER NOT NULL,
-    id TEXT NOT NULL, ink_id TEXT, link_id TEXT
-  ) STRICT;
-  CREATE UNIQUE INDEX pages_by_section ON pages (section, id);
-  CREATE INDEX pages_by_change ON pages (changed_at DESC, id);
-  CREATE INDEX pages_by_link ON pages (link_id);
-  CREATE INDEX pages_unlinked ON pages (key) WHERE unlinked;
-  CREATE TABLE texts (
-    page INTEGER PRIMARY KEY, listing TEXT NOT NULL, body TEXT NOT NULL, attachment TEXT NOT NULL, transcript TEXT NOT NULL
-  ) STRICT;
-  CREATE TABLE tags (
-    page INTEGER, position INTEGER, section INTEGER NOT NULL, tag TEXT NOT NULL, checkbox INTEGER NOT NULL,
-    done INTEGER NOT NULL, text TEXT NOT NULL, heading TEXT, PRIMARY KEY (page, position)
-  ) STRICT, WITHOUT ROWID;
-  CREATE INDEX tags_to_count ON tags (section, tag, checkbox, done);
-  CREATE TABLE transcripts (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
-  CREATE TABLE unpublished (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-  CREATE VIRTUAL TABLE tokens USING fts5(${TOKEN_COLUMNS}, content='', contentless_delete=1, tokenize="${TOKENIZER}");`;
 
 interface State {
   revision: string | null;
@@ -48,6 +13,8 @@ interface State {
   snapshot: string | null;
   /** Pages deleted since then. */
   removals: number;
+  /** Goes up whenever a page is added, replaced or removed. */
+  generation: number;
 }
 
 /** The file cannot be trusted, and the cure is a new one. */
@@ -70,7 +37,7 @@ export function classify(error: unknown): unknown {
 }
 
 /** Reads back JSON that the index stored. */
-export function revive<T>(json: string): T {
+export function parseStoredJson<T>(json: string): T {
   try {
     return JSON.parse(json);
   } catch {
@@ -83,8 +50,10 @@ const PRAGMAS =
 
 /** One index file. */
 export class IndexDatabase extends SqliteFile {
-  static async open(file: string): Promise<IndexDatabase> {
-    return new IndexDatabase(file, {
+  readonly #oneAtATime = pLimit(1);
+
+  constructor(file: string) {
+    super(file, {
       busyTimeoutMs: 5000,
       setUp: (connection) => connection.exec(PRAGMAS),
       explain: classify,
@@ -96,6 +65,14 @@ export class IndexDatabase extends SqliteFile {
     const [row] = this.all<Row>(sql, ...values);
     if (!row) throw new Damage('ROW');
     return row;
+  }
+
+  /** One step of a long job: a write transaction, with the event loop free before it. */
+  writeInTurn<T>(work: () => T): Promise<T> {
+    return this.#oneAtATime(async () => {
+      await yieldToOthers();
+      return this.transaction('write', work);
+    });
   }
 
   state(): State {

@@ -6,7 +6,8 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HOUR } from '../platform/clock.ts';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '../platform/local/folder.ts';
-import { INDEX_VERSION, IndexDatabase, SCHEMA } from './database.ts';
+import { IndexDatabase } from './database.ts';
+import { INDEX_VERSION, SCHEMA } from './schema.ts';
 
 const PREFIX = `search-${INDEX_VERSION}-`;
 
@@ -31,7 +32,7 @@ async function withScratchFile<T>(folder: string, work: (file: string) => Promis
 }
 
 export async function withDatabase(file: string, work: (database: IndexDatabase) => void): Promise<void> {
-  const database = await IndexDatabase.open(file);
+  const database = new IndexDatabase(file);
   try {
     work(database);
   } finally {

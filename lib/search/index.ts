@@ -1,17 +1,29 @@
+// The search index: a SQLite file derived from the mirror and the transcripts, and safe to delete.
+//
+// - A *source* is the mirror at one moment. The index *catches up* with one before it answers.
+// - A page is indexed as *fields* (title, body, transcript…) of *words*, each with a *form* and a *stem* (`text/`).
+// - A query is *clauses*, and a page that has any of them is a match. `rank/` puts the matches in order.
+// - Deployed, a *snapshot* of the file in the bucket saves a new instance from building it.
 import { Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
-import { adopt, readSections, sectionsBehind } from './catch-up.ts';
+import { followSource, readSections, sectionsBehind } from './catch-up.ts';
 import { classify, Damage, IndexDatabase } from './database.ts';
-import { eraseRemoved } from './entries.ts';
+import { eraseRemoved } from './erase.ts';
 import { latestFile, startFile } from './files.ts';
-import { coverage, pageByLink, type RecentRequest, recent, type TodoRequest, todos } from './lists.ts';
+import type { PageFilter } from './hits.ts';
+import { coverage, pageByLink, type RecentRequest, recent } from './lists.ts';
 import { type SearchRequest, search } from './search.ts';
 import { refreshSnapshot, retractSnapshot, SNAPSHOT_PREFIX, seedFromSnapshot } from './snapshot.ts';
 import type { IndexSource } from './source.ts';
-import { linkTranscripts, readTranscripts } from './transcript-sync.ts';
+import { type TodoRequest, todos } from './todos.ts';
+import { applyTranscripts, linkTranscripts, readTranscripts } from './transcript-sync.ts';
 
-export type { Hit } from './hits.ts';
+export type { Hit, PageFilter, Paging } from './hits.ts';
+export type { Coverage } from './lists.ts';
+export type { Match } from './search.ts';
+export type { IndexedPage, IndexSource } from './source.ts';
+export { askOnce, type Queries } from './temporary.ts';
 
 export interface Lag {
   /** Sections whose latest changes are not in the index yet. */
@@ -83,7 +95,7 @@ export class SearchIndex {
       if (this.#damagedFile) await this.#catchUp(source, () => true);
       const database = this.#database;
       if (database && this.#runtime.settings.cloud) await refreshSnapshot(this.#runtime, database);
-      else if (database?.run('UPDATE state SET removals = 0 WHERE removals > 0')) eraseRemoved(database);
+      else if (database?.run('UPDATE state SET removals = 0 WHERE removals > 0')) await eraseRemoved(database);
     });
   }
 
@@ -99,8 +111,8 @@ export class SearchIndex {
     return this.#read((database) => todos(database, request));
   }
 
-  coverage(sectionIds?: string[]) {
-    return this.#read((database) => coverage(database, sectionIds));
+  coverage(filter?: PageFilter) {
+    return this.#read((database) => coverage(database, filter));
   }
 
   pageByLink(linkId: string) {
@@ -154,7 +166,7 @@ export class SearchIndex {
       this.#suspectSeed = this.#seed;
       if (file === this.#damagedFile) file = undefined;
     }
-    const database = await this.#use(file ?? (await this.#seedFile(null)) ?? (await startFile(cacheDir)));
+    const database = this.#use(file ?? (await this.#seedFile(null)) ?? (await startFile(cacheDir)));
     this.#damagedFile = undefined;
     return database;
   }
@@ -166,10 +178,10 @@ export class SearchIndex {
     return seeded?.file;
   }
 
-  async #use(file: string): Promise<IndexDatabase> {
+  #use(file: string): IndexDatabase {
     if (this.#closed) throw new Failure('store-unavailable', 'The server is shutting down. Try again in a moment.');
     if (this.#database?.file === file) return this.#database;
-    const database = await IndexDatabase.open(file);
+    const database = new IndexDatabase(file);
     this.#database?.close();
     this.#database = database;
     return database;
@@ -181,18 +193,19 @@ export class SearchIndex {
     if (source.sequence >= (this.#source?.sequence ?? -Infinity)) this.#source = source;
     let transcriptsBehind = false;
     const update = async (database: IndexDatabase, maxReads: number) => {
-      adopt(database, source);
+      await followSource(database, source);
       if ((await source.transcriptCursor) !== database.state().transcript_cursor) {
         transcriptsBehind = await readTranscripts(database, store).then(
           () => false,
           (error) => ignoring('store-unavailable')(error) ?? true,
         );
       }
+      await applyTranscripts(database);
       return readSections(runtime, database, source, { timeIsUp, maxReads });
     };
     let database = await this.#open();
     if (await update(database, runtime.settings.cloud ? FAR_BEHIND : Infinity)) {
-      database = await this.#use((await this.#seedFile(database.state().snapshot)) ?? database.file);
+      database = this.#use((await this.#seedFile(database.state().snapshot)) ?? database.file);
       await update(database, Infinity);
     }
     await linkTranscripts(database, store).catch(ignoring('store-unavailable'));

@@ -1,84 +1,45 @@
 import type { IndexDatabase } from './database.ts';
-import { type Hit, hitAt, type Paging, type Scope, within } from './hits.ts';
-import { coverage } from './lists.ts';
-import { asPrefixes, parseQuery, type Query, singleWords } from './query.ts';
-import { explainMatch, type Field } from './snippet.ts';
-import { matchAnywhere, matchInTitle, type PageTexts, RELEVANCE } from './tokens.ts';
+import { conditionFor, type Hit, hitAt, type PageFilter, type Paging } from './hits.ts';
+import { collectionOf, slotsOf } from './rank/collection.ts';
+import { lookUp } from './rank/lookup.ts';
+import { rank } from './rank/rank.ts';
+import { explainMatch } from './rank/snippet.ts';
+import { parseQuery } from './text/query.ts';
+import type { Field, PageTexts } from './tokens.ts';
 
-export interface SearchRequest extends Scope, Paging {
+export interface SearchRequest extends PageFilter, Paging {
   query: string;
 }
 
 export interface Match extends Hit {
   snippet: string;
   matchedIn: Field[];
+  /** As typed. Stop words are never missing. */
+  missingWords: string[];
 }
 
 export interface SearchResult {
   total: number;
   hits: Match[];
-  /** No page has the words whole, and these have words that begin with them. */
-  relaxed?: 'prefix';
-  /** When nothing matches: the best pages that have some of the words. */
-  nearest: Match[];
-}
-
-const NEAREST = 5;
-/** Words on this many pages, and on a third of all, say nothing of relevance and cost the most to score. */
-const COMMON = 1000;
-
-const MATCHES = 'FROM tokens CROSS JOIN pages ON key = tokens.rowid WHERE tokens MATCH ?4';
-
-const count = (database: IndexDatabase, expression: string) =>
-  database.one<{ total: number }>('SELECT count(*) AS total FROM tokens WHERE tokens MATCH ?', expression).total;
-
-const isCommon = (database: IndexDatabase, matches: number) =>
-  matches > COMMON && matches * 3 > coverage(database).pages;
-
-function rank(database: IndexDatabase, query: Query, request: Scope & Paging, { titlesFirst = true } = {}) {
-  if (!query.clauses[0]?.length) return { total: 0, hits: [] };
-  const { where, values, narrows } = within(request);
-  const expression = matchAnywhere(query);
-  const total = narrows
-    ? database.one<{ total: number }>(`SELECT count(*) AS total ${MATCHES} AND ${where}`, ...values, expression).total
-    : count(database, expression);
-  if (total <= request.offset) return { total, hits: [] };
-  const scored = !isCommon(database, total);
-  // First the titles that hold every word, those with the fewest others ahead.
-  const keys = database.all<{ key: number }>(
-    `SELECT key ${MATCHES} AND ${where}
-     ORDER BY iif(?5 IS NOT NULL AND key IN (SELECT rowid FROM tokens WHERE tokens MATCH ?5), title_length, 1e9),
-       ${scored ? `${RELEVANCE},` : ''} changed_at DESC, id LIMIT ?6 OFFSET ?7`,
-    ...[
-      ...values,
-      matchAnywhere(query, { scored }),
-      titlesFirst ? matchInTitle(query) : null,
-      request.limit,
-      request.offset,
-    ],
-  );
-  const hits = keys.map(({ key }): Match => {
-    const hit = hitAt(database, key);
-    const texts = database.one<PageTexts>('SELECT body, attachment, transcript FROM texts WHERE page = ?', key);
-    return { ...hit, ...explainMatch({ ...texts, title: hit.title }, query) };
-  });
-  return { total, hits };
+  /** What was searched for in place of each word that no page has. */
+  corrected: Record<string, string>;
 }
 
 export function search(database: IndexDatabase, request: SearchRequest): SearchResult {
-  const query = parseQuery(request.query);
-  const exact = rank(database, query, request);
-  if (exact.total > 0) return { ...exact, nearest: [] };
-  const loose = rank(database, asPrefixes(query), request);
-  if (loose.total > 0) return { ...loose, relaxed: 'prefix', nearest: [] };
-  const telling = singleWords(request.query).filter(
-    (term) => !isCommon(database, count(database, matchAnywhere({ clauses: [[term]] }))),
-  );
-  const { hits } = rank(
-    database,
-    { clauses: [telling] },
-    { ...request, offset: 0, limit: NEAREST },
-    { titlesFirst: false },
-  );
-  return { total: 0, hits: [], nearest: hits };
+  const { keys, mainLanguages } = collectionOf(database);
+  const query = parseQuery(request.query, mainLanguages);
+  if (query.clauses.length === 0) return { total: 0, hits: [], corrected: {} };
+  const lookup = lookUp(database, query);
+  const { where, values, narrows } = conditionFor(request);
+  const candidates = narrows ? slotsOf(database, `SELECT key FROM pages WHERE ${where}`, ...values) : keys.keys();
+  const { total, slots } = rank(database, query, lookup, { candidates, count: request.offset + request.limit });
+
+  const hits = slots.slice(request.offset).map((slot): Match => {
+    const key = keys[slot] ?? 0;
+    const texts = database.one<PageTexts>('SELECT * FROM texts WHERE page = ?', key);
+    const present = lookup.clauses.filter(({ postings }) => postings.frequencies[slot]);
+    const missing = lookup.whole?.frequencies[slot] ? [] : lookup.clauses.filter((clause) => !present.includes(clause));
+    return { ...hitAt(database, key), ...explainMatch(texts, present), missingWords: missing.map(({ text }) => text) };
+  });
+  return { total, hits, corrected: lookup.corrected };
 }

@@ -8,9 +8,10 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { DAY, MINUTE } from '../platform/clock.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { Damage, INDEX_VERSION, type IndexDatabase } from './database.ts';
-import { eraseRemoved } from './entries.ts';
+import { Damage, type IndexDatabase } from './database.ts';
+import { eraseRemoved } from './erase.ts';
 import { startFile, withDatabase } from './files.ts';
+import { INDEX_VERSION } from './schema.ts';
 
 export const SNAPSHOT_PREFIX = 'index/';
 const POINTER = `${SNAPSHOT_PREFIX}snapshot.json`;
@@ -92,7 +93,7 @@ export async function seedFromSnapshot(
   try {
     const file = await startFile(runtime.cacheDir, async (scratch) => {
       await download(runtime, pointer, scratch);
-      await withDatabase(scratch, (copy) => markPublished(copy, pointer.id));
+      await withDatabase(scratch, (copy) => notePublished(copy, pointer.id));
     });
     return { id: pointer.id, file };
   } catch (error) {
@@ -103,7 +104,7 @@ export async function seedFromSnapshot(
   }
 }
 
-function markPublished(database: IndexDatabase, id: string): void {
+function notePublished(database: IndexDatabase, id: string): void {
   database.run('DELETE FROM unpublished');
   database.run('UPDATE state SET snapshot = ?, removals = 0', id);
 }
@@ -112,12 +113,12 @@ async function replaceSnapshot(runtime: Runtime, database: IndexDatabase, previo
   const time = Math.max(Math.floor(runtime.clock.now()), previous ? takenAt(previous.id) + 1 : 0);
   const id = `${time}-${randomUUID().slice(0, 8)}`;
   // A deployed instance has its file to itself, so once the log is emptied into it the file is the snapshot.
-  eraseRemoved(database);
+  await eraseRemoved(database);
   if (database.one<{ quick_check: string }>('PRAGMA quick_check(1)').quick_check !== 'ok') throw new Damage('CHECK');
   const pointer: Pointer = { version: INDEX_VERSION, id, bytes: (await stat(database.file)).size };
   await upload(runtime, pointer, database.file);
   await runtime.blobs.put(POINTER, Buffer.from(JSON.stringify(pointer)));
-  markPublished(database, id);
+  notePublished(database, id);
   return pointer;
 }
 
@@ -129,7 +130,7 @@ export async function refreshSnapshot(runtime: Runtime, database: IndexDatabase)
   const namesOf = (pointer?: Pointer) => (pointer ? partsOf(pointer).map(({ name }) => name) : []);
   const sound = previous && namesOf(previous).every((name) => stored.includes(name));
   // Another instance has published since, and what this one counted is in that snapshot.
-  if (sound && isLater(previous, database.state().snapshot)) markPublished(database, previous.id);
+  if (sound && isLater(previous, database.state().snapshot)) notePublished(database, previous.id);
   const { lag } = database.one<{ lag: number }>('SELECT count(*) AS lag FROM unpublished');
   const due = !sound || lag > MAX_LAG || (database.state().removals > 0 && clock.now() - takenAt(previous.id) >= DAY);
   const current = due ? await replaceSnapshot(runtime, database, previous) : previous;

@@ -16,14 +16,16 @@ export interface IndexSource {
 export interface IndexedPage {
   id: string;
   title: string;
+  createdDateTime?: string | undefined;
   lastModifiedDateTime: string;
   /** Includes edits that left the page's stamp alone. */
   changedAt: number;
-  webUrl?: string;
   linkId?: string;
   /** A name for `readText` that changes with the content. Absent until the page is fetched. */
-  html?: string;
-  inkId?: string;
+  html?: string | undefined;
+  inkId?: string | undefined;
+  /** A name for `readText`, whose text is the page's `RecognisedWords` as JSON. */
+  recognised?: string | undefined;
   /** Names for `readText`. */
   attachmentTexts: string[];
 }

@@ -1,28 +1,24 @@
-// What goes into the full-text table, and the expressions that get it out. SQLite only splits on spaces.
-import type { Query, Term } from './query.ts';
-import { spelling, type Word, wordsOf } from './words.ts';
+// What goes into the two full-text tables. SQLite only splits on spaces.
+//
+// `positions` holds a page's stems in order, for phrases, and its title's trigrams, for parts of a title.
+// `counts` holds one token for each different word of each field, which says how often the word is there. Ranking
+// then reads one entry for each page, however common the word is.
+import { type Language, languageOf, stemIn } from './text/languages.ts';
+import { bigramsOf, CLAUSE_BREAK, spelling, unhyphenatedWords, type Word, wordsOf } from './text/words.ts';
 
-export interface PageTexts {
-  title: string;
-  body: string;
-  attachment: string;
-  transcript: string;
-}
+/** `recognised` is OneNote's first reading of each handwritten word, and `alternatives` are its other readings. */
+export const FIELDS = ['title', 'body', 'transcript', 'recognised', 'alternatives', 'attachment'] as const;
+export type Field = (typeof FIELDS)[number];
+export type PageTexts = Record<Field, string>;
 
-// Marks give titles lists of their own, so a word is rare or common among titles apart from its use in bodies.
-const TITLE = '^';
-const TRIGRAM = '~';
+/** Prefixes give a title's words and trigrams lists of their own. */
+export const IN_TITLE = '^';
+export const TRIGRAM = '~';
+export const TOKENIZER = `ascii tokenchars '${IN_TITLE}${TRIGRAM}_+#:'`;
 
-/** `forms` holds each unstemmed spelling once, for prefixes and to rank the exact word first. */
-const WEIGHTS = { title: 4, body: 1, attachment: 0.5, transcript: 1, forms: 0.3, trigrams: 0.1 };
+export const stemsOf = (words: Word[], prefix = ''): string => words.map((word) => prefix + word.stem).join(' ');
 
-export const TOKEN_COLUMNS = Object.keys(WEIGHTS).join(', ');
-export const TOKENIZER = `ascii tokenchars '${TITLE}${TRIGRAM}_+#'`;
-export const RELEVANCE = `bm25(tokens, ${Object.values(WEIGHTS).join(', ')})`;
-
-const stems = (words: Word[], mark: string) => words.map((word) => mark + word.stem).join(' ');
-
-function trigrams(text: string): string {
+export function trigramsOf(text: string): string {
   const letters = [...text];
   return letters
     .slice(2)
@@ -30,47 +26,67 @@ function trigrams(text: string): string {
     .join(' ');
 }
 
-/** One value for each of TOKEN_COLUMNS. */
-export function tokensOf(texts: PageTexts): string[] {
+/** Such as `plan:1:3:planned`: the body, which is field 1, has "planned" three times. */
+function countToken(stem: string, field: number, count: number, form: string): string {
+  return `${stem}:${field}:${count}:${form === stem ? '' : form}`;
+}
+
+export function parseCountToken(token: string): { stem: string; field: Field; count: number; form: string } {
+  const [stem = '', field, count, form] = token.split(':');
+  return { stem, field: FIELDS[Number(field)] ?? 'body', count: Number(count), form: form || stem };
+}
+
+function tally(words: Word[]): Iterable<{ word: Word; count: number }> {
+  const tallies = new Map<string, { word: Word; count: number }>();
+  for (const word of words) {
+    const known = tallies.get(word.form);
+    if (known) known.count++;
+    else tallies.set(word.form, { word, count: 1 });
+  }
+  return tallies.values();
+}
+
+/** Only words of letters are offered as corrections. */
+export const isSpellable = (form: string): boolean => /^[\p{L}\p{M}]{1,40}$/u.test(form) && form < '\u0e00';
+
+export interface PageTokens {
+  positions: string;
+  counts: string;
+  /** The forms that the page adds to the vocabulary. */
+  forms: Set<string>;
+  language: Language | undefined;
+  /** In words. `text` is what is typed or written on the page. */
+  lengths: { title: number; text: number; attachment: number };
+}
+
+export function tokensOf(texts: PageTexts): PageTokens {
+  const fields = FIELDS.map((field) => ({ text: texts[field], words: wordsOf(texts[field]) }));
+  const [title = [], body = [], transcript = [], recognised = [], , attachment = []] = fields.map(({ words }) => words);
+  const language = languageOf(title.concat(body, transcript, recognised));
+
+  const counts: string[] = [];
   const forms = new Set<string>();
-  const column = (text: string, mark = '') => {
-    const words = wordsOf(text);
-    for (const word of words) if (word.form !== word.stem) forms.add(mark + word.form);
-    return stems(words, mark);
-  };
-  const columns = [column(texts.title, TITLE), column(texts.body), column(texts.attachment), column(texts.transcript)];
+  for (const [field, { text, words }] of fields.entries()) {
+    const otherSpellings = words.filter((word) => word.spelledOut).flatMap((word) => word.spelledOut ?? []);
+    for (const { word, count } of tally(words.concat(otherSpellings, unhyphenatedWords(text), bigramsOf(words)))) {
+      const { stem, form } = word;
+      counts.push(countToken(stem, field, count, form));
+      if (!isSpellable(form)) continue;
+      if (FIELDS[field] !== 'alternatives') forms.add(form);
+      if (language) counts.push(countToken(stemIn(language, form), field, count, form));
+    }
+  }
+
   // The padding starts a trigram at the last letters too, where a shorter part is found as a prefix.
-  return [...columns, [...forms].join(' '), trigrams(`${spelling(wordsOf(texts.title))}__`)];
+  const titleTrigrams = trigramsOf(`${spelling(title)}__`);
+  const passages = [body, transcript, recognised, attachment].filter((words) => words.length > 0);
+  const inOrder = passages.map((words) => stemsOf(words)).join(` ${CLAUSE_BREAK} `);
+  const handwritten = Math.max(transcript.length, recognised.length);
+  return {
+    positions: `${stemsOf(title, IN_TITLE)} ${titleTrigrams} ${inOrder}`,
+    counts: counts.join(' '),
+    forms,
+    language,
+    lengths: { title: title.length, text: body.length + handwritten, attachment: attachment.length },
+  };
 }
-
-function phrases({ words, prefix }: Term, mark: string): string[] {
-  const stemmed = `"${stems(words, mark)}"`;
-  const last = words.at(-1);
-  if (!last) return [];
-  const endingIn = (token: string) => `"${stems(words.slice(0, -1), mark)} ${mark}${token}"`;
-  const inflected = last.form !== last.stem;
-  if (!prefix) return inflected && words.length === 1 ? [stemmed, endingIn(last.form)] : [stemmed];
-  const ways = [`${endingIn(last.form)}*`, ...(inflected ? [stemmed] : [])];
-  if (words.length === 1 || !/^[a-z]{3,}$/.test(last.form)) return ways;
-  // Only stems have positions, and one can be shorter than what was typed: "long runn"* is stored as "long run".
-  const shorter = [1, 2, 3, 4].map((cut) => endingIn(last.form.slice(0, Math.max(2, last.form.length - cut))));
-  return [...ways, `((${shorter.join(' OR ')}) AND "${mark}${last.form}"*)`];
-}
-
-function titleParts({ titlePart }: Term): string[] {
-  if (titlePart === undefined) return [];
-  const run = trigrams(titlePart);
-  return [run ? `"${run}"` : `"${TRIGRAM}${titlePart}"*`];
-}
-
-const anywhere = (term: Term) => [...phrases(term, ''), ...phrases(term, TITLE), ...titleParts(term)];
-
-const allOf = (clauses: Term[][], ways: (term: Term) => string[]) =>
-  clauses.map((clause) => `(${clause.flatMap(ways).join(' OR ')})`).join(' AND ');
-
-/** The whole query as a phrase finds no page that its terms do not, so only a `scored` match needs it. */
-export const matchAnywhere = ({ clauses, whole }: Query, { scored = false } = {}): string =>
-  [`(${allOf(clauses, anywhere)})`, ...(whole ? (scored ? anywhere : titleParts)(whole) : [])].join(' OR ');
-
-/** Whole words only. */
-export const matchInTitle = ({ clauses }: Query): string => allOf(clauses, (term) => phrases(term, TITLE));

@@ -15,7 +15,16 @@ export const name = filled(1000);
 export const title = upTo(2000);
 export const pageId = filled(4000).describe('Page id or OneNote link');
 export const cursor = upTo(200).optional();
+export const sectionId = filled(1000).describe('Id or path');
 export const date = upTo(100).optional();
+
+export const FILTERS = {
+  path: name.optional().describe('Notebook, group or section: Journal/2026'),
+  createdAfter: date.describe('The date under the title. 2027-01-02, a timestamp, or 7d'),
+  createdBefore: date.describe('Exclusive'),
+  modifiedAfter: date,
+  modifiedBefore: date,
+};
 
 export const PAGING = {
   top: z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { id, PAGING } from './arguments.ts';
+import { PAGING, sectionId } from './arguments.ts';
 import { paging } from './result.ts';
 import { defineTool } from './tool.ts';
 
@@ -7,9 +7,9 @@ export const listPages = defineTool({
   name: 'list_pages',
   title: 'List pages',
   description:
-    "Lists a section's pages, newest first. Use it when you have a section id. order \"notebook\" gives OneNote's own order, with each subpage's level.",
+    "Lists a section's pages, newest first. Use it when you have a section's id or path. order \"notebook\" gives OneNote's own order, with each subpage's level.",
   effect: 'reads',
-  input: { sectionId: id, order: z.enum(['modified', 'notebook']).optional(), ...PAGING },
+  input: { sectionId, order: z.enum(['modified', 'notebook']).optional(), ...PAGING },
   async run(notes, args) {
     const part = paging('pages', args);
     const { pages, ...about } = await notes.read.listPages(args.sectionId, args.order);

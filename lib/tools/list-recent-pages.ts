@@ -1,25 +1,29 @@
 import { z } from 'zod';
-import { date, name, PAGING } from './arguments.ts';
-import { paging } from './result.ts';
+import { date, FILTERS, name, PAGING } from './arguments.ts';
+import { paging, untrusted } from './result.ts';
 import { defineTool } from './tool.ts';
 
 export const listRecentPages = defineTool({
   name: 'list_recent_pages',
-  title: 'List recently changed pages',
+  title: 'List pages by date',
   description:
-    'Lists pages across all notebooks, most recently changed first. Use it for "what changed this week". ' +
+    'Lists pages across all notebooks, newest first by change or by creation. Use it for "what changed this week". ' +
     'With untranscribedInk it lists the handwriting that still needs save_transcript: work through it, then call again without a cursor.',
   effect: 'reads',
   usesIndex: true,
   input: {
-    since: date.describe('2027-01-02, a timestamp, or 7d'),
+    since: date.describe('Same as modifiedAfter'),
+    ...FILTERS,
+    order: z.enum(['modified', 'created']).optional(),
     notebookName: name.optional(),
     untranscribedInk: z.boolean().optional(),
     ...PAGING,
   },
   async run(notes, args) {
-    const part = paging('pages', args, args.since ? 200 : 25);
+    const hasStart = args.since || args.modifiedAfter || args.createdAfter;
+    const part = paging('pages', args, hasStart ? 200 : 25);
     const { about, pages, total } = await notes.query.recentPages(args, part);
-    return part.answer(about, pages, total);
+    const quoted = pages.map((page) => ({ ...page, preview: page.preview && untrusted(page.preview) }));
+    return part.answer(about, quoted, total);
   },
 });

@@ -25,7 +25,15 @@ export class Notebook {
   /** `text` is one paragraph and `html` is the body; with neither the page is not fetched yet. */
   put(
     id,
-    { section = 's1', title = 'Untitled', text, html = text && `<p>${text}</p>`, attachments = [], ...rest } = {},
+    {
+      section = 's1',
+      title = 'Untitled',
+      text,
+      html = text && `<p>${text}</p>`,
+      attachments = [],
+      recognised,
+      ...rest
+    } = {},
   ) {
     const page = {
       id,
@@ -33,6 +41,7 @@ export class Notebook {
       changedAt: 1000,
       lastModifiedDateTime: '2027-01-01T00:00:00Z',
       html: html && this.#keep(`<html><body><div>${html}</div></body></html>`),
+      recognised: recognised && this.#keep(JSON.stringify(recognised)),
       attachmentTexts: attachments.map((attachment) => this.#keep(attachment)),
       ...rest,
     };

@@ -10,7 +10,7 @@ test('recent pages come newest first, by when they really changed', async (t) =>
     .put('new', { changedAt: 5, section: 's2' });
   const recent = async (options) => (await ask(() => index.recent({ ...ALL, ...options }))).hits.map((hit) => hit.id);
   assert.deepEqual(await recent(), ['silent', 'new', 'old']);
-  assert.deepEqual(await recent({ since: 5 }), ['silent', 'new']);
+  assert.deepEqual(await recent({ modifiedAfter: 5 }), ['silent', 'new']);
   assert.deepEqual(await recent({ sectionIds: ['s2'] }), ['new']);
   assert.deepEqual(await recent({ untranscribedInk: true }), ['old']);
   assert.deepEqual(await recent({ offset: 1, limit: 1 }), ['new']);
@@ -49,7 +49,14 @@ test('a page that is unparsable or not fetched is found by title and counted', a
   notebook.put('deep', { title: 'Deep', html: '<div>'.repeat(500) }).put('later', { title: 'Later', section: 's2' });
   notebook.put('ink', { text: 'x', inkId: 'i', linkId: 'ab-12' });
   assert.deepEqual([await ids('deep'), await ids('later')], [['deep'], ['later']]);
-  assert.deepEqual(index.coverage(), { pages: 3, unfetched: 1, unreadable: 1, untranscribedInk: 1 });
-  assert.deepEqual(index.coverage(['s2']), { pages: 1, unfetched: 1, unreadable: 0, untranscribedInk: 0 });
+  const none = { recognisedInk: 0, unreadFiles: 0 };
+  assert.deepEqual(index.coverage(), { pages: 3, unfetched: 1, unreadable: 1, unreadInk: 1, ...none });
+  assert.deepEqual(index.coverage({ sectionIds: ['s2'] }), {
+    pages: 1,
+    unfetched: 1,
+    unreadable: 0,
+    unreadInk: 0,
+    ...none,
+  });
   assert.deepEqual([index.pageByLink('AB-12'), index.pageByLink('cd')], ['ink', undefined]);
 });

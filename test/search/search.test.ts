@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { titleMatches } from '../../lib/search/titles.ts';
 import { setUp } from './fixture.ts';
 
-// Each row: the page's text, queries that find it, queries that do not.
+// Each row: the page's text, queries that find it, queries that do not find it whole.
 const LANGUAGE = [
   ['Le Café de Zoë', ['cafe', 'CAFÉ', 'cafe\u0301', 'zoe'], ['cafeteria']],
   ['Die Straße nach Łódź, Øresund, İstanbul', ['strasse', 'lodz', 'oresund', 'istanbul'], []],
@@ -21,7 +20,11 @@ const LANGUAGE = [
     ['"brown quick"', '“quick fox”', 'quick wolf'],
   ],
   ['a long running job', ['"long runn"*'], ['"job runn"*']],
-  ['cats only', ['cats OR dogs', 'dogs OR cats only', 'cats AND only'], ['cats AND dogs', 'cats or dogs', 'cats NOT']],
+  [
+    'cats only',
+    ['cats OR dogs', 'dogs OR cats only', 'cats AND only'],
+    ['cats AND dogs', 'cats or dogs', 'cats NOT dogs'],
+  ],
   ['Ёлка и Привет, МИР', ['елка', 'привет мир', 'прив*'], ['пока']],
   ['قَرَأْتُ الْكِتَابَ فِي المـــدرسة ٢٠٢٧', ['قرأت', 'قرات', 'كتاب', 'الكتاب', 'مَدْرَسَة', '2027'], ['قلم']],
   [
@@ -32,6 +35,23 @@ const LANGUAGE = [
   ['我们在山东。京剧很好', ['山东', '京剧', '山东，京剧', '"山东。京剧"'], ['东京']],
   ['내일 회의는 서울에서', ['회의', '서울', '서울'.normalize('NFD')], ['부산']],
   ['วันนี้มีประชุม किताब', ['ประชุม', 'किताब'], ['कताब']],
+  ['The Wi-Fi code came by E-mail', ['wifi', 'email', 'emails', 'wi-fi', '"wifi"'], ['wife']],
+  ['The wifi code came by email', ['Wi-Fi', 'E-mail', '"e-mail"'], []],
+  ['a well-known check-in', ['well known', 'well-known', 'checkin'], []],
+  ['My favourite colour, organised', ['favorite color', '"favorite colors"', 'organize', 'colou*'], []],
+  ['My favorite color at the theater', ['favourite colour', 'theatre'], []],
+  ['Büro in München', ['Muenchen', 'munchen', 'buero', 'muench*'], []],
+  ['Buero in Muenchen', ['München', '"Büro in München"'], []],
+  ['赤いリンゴを買う', ['りんご', 'リンゴ'], ['みかん']],
+  ['赤いりんごを買う', ['リンゴ', 'リンゴを買う'], []],
+  ['आज बाज़ार गया', ['बाजार'], []],
+  ['आज बाजार गया', ['बाज़ार'], []],
+  ['وبالمكتبة كتب', ['مكتبة', 'المكتبات'], []],
+  ['مكتبة كبيرة', ['وبالمكتبة'], []],
+  ['Встреча с новым клиентом', ['встречи', 'новый клиент'], []],
+  ['Die Kinder sind mit dem Hund in den alten Häusern', ['Haus', 'Kind', 'wo ist der Hund'], ['Katze']],
+  ['Nous avons visité les châteaux de la région', ['château', 'visiter la région'], []],
+  ['The corn is in the field', ['corn'], ['corner']],
   ['Learning C++ and F#', ['C++', 'c++ learning', 'f#'], ['C#', 'c']],
   ['Plain C in Notepad++', ['c', 'notepad', 'notepad++'], ['C++']],
   [
@@ -48,15 +68,18 @@ const LANGUAGE = [
   ['<b>photo</b><span style="color:red">synthesis</span>', ['photosynthesis'], ['synthesis', 'span', 'red']],
 ];
 
+/** Where each page matched that has every word as it was typed. */
+function wholeMatches({ hits, corrected }) {
+  if (Object.keys(corrected).length > 0) return [];
+  return hits.filter((hit) => hit.missingWords.length === 0).map((hit) => hit.matchedIn);
+}
+
 for (const [text, found, missed] of LANGUAGE) {
   test(`finds ${found[0]} in "${text}"`, async (t) => {
-    const { notebook, search, ids } = await setUp(t);
+    const { notebook, search } = await setUp(t);
     notebook.put('p', { title: '1', text });
-    for (const query of found) {
-      const { hits, relaxed } = await search(query);
-      assert.deepEqual([hits.map((hit) => hit.matchedIn), relaxed], [[['body']], undefined], query);
-    }
-    for (const query of missed) assert.deepEqual(await ids(query), [], query);
+    for (const query of found) assert.deepEqual(wholeMatches(await search(query)), [['body']], query);
+    for (const query of missed) assert.deepEqual(wholeMatches(await search(query)), [], query);
   });
 }
 
@@ -82,15 +105,15 @@ test('adjacent words and the exact spelling rank higher', async (t) => {
   assert.deepEqual(await ids('organization'), ['d', 'c']);
 });
 
-test('any stretch of a title matches, in the index and in a live listing', async (t) => {
-  const { notebook, ids } = await setUp(t);
+test('any stretch of a title matches', async (t) => {
+  const { notebook, search } = await setUp(t);
   const title = 'FY27Q3 Résumé 2027-01-02';
   notebook.put('p', { title }).put('other', { title: 'Other' });
   for (const query of ['esum', 'SUMÉ 20', '3 r', '27-01-0', 'q3', '02', 'resumes']) {
-    assert.deepEqual([await ids(query), titleMatches(query, title)], [['p'], true], query);
+    assert.deepEqual(wholeMatches(await search(query)), [['title']], query);
   }
   for (const query of ['"esum"', 'esum*', 'resume z', '01-2027', '?']) {
-    assert.deepEqual([await ids(query), titleMatches(query, title)], [[], false], query);
+    assert.deepEqual(wholeMatches(await search(query)), [], query);
   }
 });
 
@@ -116,18 +139,87 @@ test('a snippet is the passage with the most words, as written', async (t) => {
   assert.match((await search('東京')).hits[0].snippet, /^…𠮷+あ東京𠮷+…$/u);
 });
 
-test('only when nothing matches are words taken as unfinished, or partial matches offered apart', async (t) => {
+test('pages with some of the words follow those with all, and say what they lack', async (t) => {
   const { notebook, search } = await setUp(t);
-  notebook.put('a', { text: 'photo album' }).put('b', { text: 'photosynthesis 项目的预算 item10' });
-  const summary = async (query) => {
-    const { hits, relaxed, nearest } = await search(query);
-    return [hits.map((hit) => hit.id), relaxed, nearest.map((hit) => hit.id)];
+  notebook
+    .put('rare', { title: 'Zebra', text: 'zebra zebra zebra' })
+    .put('both', { text: `an album with a zebra ${'and much more '.repeat(50)}` })
+    .put('common', { text: 'photo album' })
+    .put('stop words', { text: 'where is the thing that is there' })
+    .put('chinese', { text: '项目的预算' });
+  const summary = async (query) => (await search(query)).hits.map((hit) => [hit.id, ...hit.missingWords].join(' '));
+  assert.deepEqual(await summary('Album zebra'), ['both', 'rare Album', 'common zebra']);
+  assert.deepEqual(await summary('Where is the zebra album?'), ['both', 'rare album', 'common zebra']);
+  assert.deepEqual(await summary('"album" zebra'), ['both', 'common zebra']);
+  assert.deepEqual(await summary('"album" "zebra"'), ['both']);
+  assert.deepEqual(await summary('where is'), ['stop words']);
+  assert.deepEqual(await summary('项目预算会议'), ['chinese 会议']);
+});
+
+test('a word that no page has is completed or corrected, and the result says so', async (t) => {
+  const { notebook, search } = await setUp(t);
+  notebook
+    .put('a', { text: 'photo of the restaurant, and accommodation for tomorrow' })
+    .put('b', { text: 'photosynthesis item10 horse', section: 's2' })
+    .put('c', { text: 'house' })
+    .put('d', { text: 'house' });
+  const summary = async (query, options) => {
+    const { hits, corrected } = await search(query, options);
+    return [hits.map((hit) => hit.id).join(''), corrected];
   };
-  assert.deepEqual(await summary('photo'), [['a'], undefined, []]);
-  assert.deepEqual(await summary('photosyn'), [['b'], 'prefix', []]);
-  assert.deepEqual(await summary('album zebra'), [[], undefined, ['a']]);
-  assert.deepEqual(await summary('项目预算'), [[], undefined, ['b']]);
-  assert.deepEqual(await summary('item1'), [[], undefined, []]);
+  assert.deepEqual(await summary('photo'), ['a', {}]);
+  assert.deepEqual(await summary('photosyn'), ['b', { photosyn: 'photosyn*' }]);
+  assert.deepEqual(await summary('Resturant acommodation'), [
+    'a',
+    { Resturant: 'restaurant', acommodation: 'accommodation' },
+  ]);
+  assert.deepEqual(await summary('tommorow'), ['a', { tommorow: 'tomorrow' }]);
+  assert.deepEqual(await summary('hpoto'), ['a', { hpoto: 'photo' }]);
+  assert.deepEqual(await summary('hoxse'), ['cd', { hoxse: 'house' }]);
+  for (const query of ['"resturant"', 'item1', 'giraffe']) assert.deepEqual(await summary(query), ['', {}], query);
+  assert.deepEqual(await summary('horse', { sectionIds: ['s1'] }), ['', {}]);
+  notebook.pages.delete('a');
+  assert.deepEqual(await summary('resturant'), ['', {}]);
+});
+
+test('a word that is on every page is still ranked', async (t) => {
+  const { notebook, ids } = await setUp(t);
+  for (let page = 0; page < 1100; page++) notebook.put(`p${page}`, { text: 'common filler filler', changedAt: 5 });
+  notebook.put('about it', { text: 'common common common', changedAt: 1 });
+  assert.deepEqual(await ids('common', { limit: 1 }), ['about it']);
+});
+
+test('an open question lifts pages that resemble its first hits, and pages through every match once', async (t) => {
+  const { notebook, ids } = await setUp(t);
+  for (let page = 0; page < 100; page++) notebook.put(`other${page}`, { text: `nothing n${page}` });
+  for (let page = 0; page < 3; page++) notebook.put(`first${page}`, { text: 'jaguar speed savanna prey' });
+  for (let page = 0; page < 12; page++) notebook.put(`car${page}`, { text: `jaguar n${page} n${page} n${page}` });
+  notebook.put('cat', { text: 'jaguar savanna prey night', changedAt: 1 });
+  const all = await ids('jaguar speed giraffe');
+  assert.deepEqual(all.slice(0, 4), ['first0', 'first1', 'first2', 'cat']);
+  const parts = await Promise.all([0, 2, 4, 6].map((offset) => ids('jaguar speed giraffe', { offset, limit: 2 })));
+  assert.deepEqual(parts.flat(), all.slice(0, 8));
+});
+
+test("OneNote's recognition is searched below a transcript, and its other readings below that", async (t) => {
+  const { notebook, search, transcripts, index } = await setUp(t);
+  notebook
+    .put('other reading', { inkId: 'i1', recognised: [[['notes']], [['mitten', 'midterm'], ['exam']]] })
+    .put('recognised', { inkId: 'i2', recognised: [[['notes']], [['midterm', 'mitten'], ['exam']]] })
+    .put('transcribed', { inkId: 'i3', recognised: [[['notes']], [['midterm'], ['exam']]] })
+    .put('unread', { inkId: 'i4' });
+  await transcripts.save({ pageId: 'transcribed', inkId: 'i3', text: 'Notes: Midterm exam', tileCount: 1 });
+  const { hits } = await search('midterm');
+  assert.deepEqual(
+    hits.map(({ id, matchedIn, snippet }) => [id, ...matchedIn, snippet]),
+    [
+      ['transcribed', 'transcript', 'Notes: Midterm exam'],
+      ['recognised', 'recognised', 'notes midterm exam'],
+      ['other reading', 'alternatives', 'mitten exam [or: midterm]'],
+    ],
+  );
+  const { unreadInk, recognisedInk } = index.coverage();
+  assert.deepEqual([unreadInk, recognisedInk], [1, 2]);
 });
 
 test('filters and paging cover every match once, for a word on every page too', async (t) => {
@@ -142,7 +234,7 @@ test('filters and paging cover every match once, for a word on every page too', 
   }
   const paged = [...(await ids('common')), ...(await ids('common', { offset: 1000 }))];
   assert.deepEqual([new Set(paged).size, ...paged.slice(0, 3)], [1100, 'p7', 'p1099', 'p1098']);
-  assert.deepEqual(await ids('common', { after: 10, before: 14, sectionIds: ['s0'] }), ['p12', 'p10']);
+  assert.deepEqual(await ids('common', { modifiedAfter: 10, modifiedBefore: 14, sectionIds: ['s0'] }), ['p12', 'p10']);
   assert.equal((await search('common', { sectionIds: ['s1'], limit: 1 })).total, 550);
   assert.equal((await search('common', { sectionIds: [] })).total, 0);
 });
@@ -158,11 +250,14 @@ test('no query is an error, short of the length limit', async (t) => {
     fc.constant(' '),
     fc.string({ unit: 'binary', maxLength: 2 }),
   );
-  const agrees = (pieces) => {
-    const query = pieces.join('');
-    assert.equal(index.search({ query, offset: 0, limit: 5 }).total > 0, titleMatches(query, title));
+  const isAnswered = (pieces) => {
+    const { total, hits } = index.search({ query: pieces.join(''), offset: 0, limit: 5 });
+    assert.deepEqual(
+      hits.map((hit) => hit.matchedIn),
+      Array(total).fill(['title']),
+    );
   };
-  fc.assert(fc.property(fc.array(piece, { maxLength: 9 }), agrees), { seed: 6, numRuns: 1500 });
+  fc.assert(fc.property(fc.array(piece, { maxLength: 9 }), isAnswered), { seed: 6, numRuns: 1500 });
   assert.equal((await search('a b '.repeat(250))).total, 1);
   await assert.rejects(search('x'.repeat(1001)), { kind: 'too-large' });
 });

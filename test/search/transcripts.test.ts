@@ -64,7 +64,7 @@ test('changed ink keeps its old transcript, outdated, until a new one is complet
   const { notebook, save, transcripts, states, index } = await withInk(t);
   await save('old');
   notebook.put('p', { inkId: 'b' });
-  assert.deepEqual([await states('old'), index.coverage().untranscribedInk], [['p outdated'], 1]);
+  assert.deepEqual([await states('old'), index.coverage().unreadInk], [['p outdated'], 1]);
   await save('new', { inkId: 'b', tile: 1, tileCount: 2 });
   assert.deepEqual(await states('old new'), ['p partial']);
   assert.equal((await transcripts.find({ pageId: 'p', inkId: 'b' })).earlierText, 'old');

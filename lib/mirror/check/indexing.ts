@@ -10,12 +10,12 @@ import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
 import { behind, type Freshness } from './freshness.ts';
 
-const indexedPage = (page: PageRecord): IndexedPage => ({
+export const indexedPage = (page: PageRecord): IndexedPage => ({
   id: page.id,
   title: page.title,
+  createdDateTime: page.created,
   lastModifiedDateTime: page.stamp,
   changedAt: changedAt(page),
-  webUrl: page.webUrl,
   linkId: page.linkId,
   html: page.copy?.html,
   inkId: page.copy?.inkId,

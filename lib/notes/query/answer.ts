@@ -1,83 +1,126 @@
+// The steps that every query shares: read the filters, refresh the area, ask the index, and say what was left out.
 import { CALL_TIME_MS } from '../../graph/budget.ts';
-import { changedAt, leastCurrent, type Section } from '../../mirror/session.ts';
+import { type Freshness, indexedPage, leastCurrent, type Section } from '../../mirror/session.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { counted } from '../../platform/text.ts';
-import type { Paging } from '../../search/hits.ts';
-import type { Hit, SearchIndex } from '../../search/index.ts';
+import {
+  askOnce,
+  type Coverage,
+  type Hit,
+  type IndexedPage,
+  type PageFilter,
+  type Queries,
+} from '../../search/index.ts';
 import type { Call } from '../call.ts';
+import { isBin } from '../read/bin.ts';
 import { pageEntry } from '../read/entries.ts';
 import { gapsOf } from './coverage.ts';
-import { type Filters, surveyFiltered } from './filters.ts';
+import { type FilteredSurvey, type Filters, periodOf, surveyFiltered } from './filters.ts';
 
 const INDEX_TIME_MS = CALL_TIME_MS / 2;
 
 /** Something asked of many sections at once. */
 interface Query<T> {
-  fromIndex(index: SearchIndex, sectionIds: string[] | undefined): T;
-  /** The best that can be done with no stored content, given every listed page, newest first. */
-  fromListings(pages: Hit[]): Promise<{ found: T; leftOut?: string | false }>;
-  /** Whether handwriting without a transcript could hold an answer. */
-  readsInk?: boolean;
+  ask(index: Queries, filter: PageFilter): T;
+  pageId?: string | undefined;
+  /** Leaves out deleted pages, unless their section is the one asked about. */
+  skipsBin?: boolean;
+  /** What the index lacks that could hold an answer. */
+  gaps?(coverage: Coverage): string[];
+  /**
+   * Where the mirror has no content, the query is asked of listings. This is given the pages in question, newest first,
+   * and says what such an answer leaves out. It may fetch some pages' `html`, by id.
+   */
+  withoutContent(pages: IndexedPage[]): Promise<{ leftOut?: string | undefined; html?: Map<string, string> }>;
 }
 
-async function listedPages({ mirror }: Call, sections: Section[]): Promise<Hit[]> {
-  const lists = sections.map(async ({ id: sectionId }) => {
-    const pages = await mirror.storedPages(sectionId);
-    return pages.map((page) => {
-      const { id, title, stamp, webUrl } = page;
-      return { id, title, sectionId, webUrl, lastModifiedDateTime: stamp, changedAt: changedAt(page) };
-    });
-  });
-  return (await Promise.all(lists)).flat().sort((a, b) => b.changedAt - a.changedAt);
+interface Outcome<T> {
+  found: T;
+  pages: number;
+  gaps: string[];
+  freshness?: Freshness | undefined;
 }
 
-/** Answers from the index, or from listings where there is none, and says what the answer could not cover. */
-export async function answer<T>(call: Call, filters: Filters, query: Query<T>) {
-  const { mirror } = call;
-  const survey = await surveyFiltered(call, filters);
-  const { sections, hasContent, matchedBy } = survey;
-  const gaps = gapsOf(mirror, survey);
-  const total = survey.isNarrowed ? sections.length : mirror.catalog.sections.size;
-
-  function about(pages: number, freshness = survey.freshness) {
-    const notCovered = gaps.length > 0 ? gaps : undefined;
-    return {
-      ...freshness,
-      matchedBy,
-      coverage: { pages, sections: `${survey.sectionsListed} of ${total}`, notCovered },
-    };
+async function fromIndex<T>({ mirror }: Call, sections: Section[], filter: PageFilter, query: Query<T>) {
+  function run(index: Queries, sectionIds: string[] | undefined) {
+    const inSections = { ...filter, sectionIds };
+    return { found: query.ask(index, inSections), coverage: index.coverage(inSections) };
   }
-
-  const run = (index: SearchIndex, sectionIds: string[] | undefined) => ({
-    found: query.fromIndex(index, sectionIds),
-    held: index.coverage(sectionIds),
-  });
-  const indexed = hasContent
-    ? await mirror
-        .queryIndex({ sections, withinMs: INDEX_TIME_MS, run })
-        .catch(ignoring('store-unavailable', 'unavailable'))
-    : undefined;
-
-  if (!indexed) {
-    const pages = await listedPages(call, sections);
-    const { found, leftOut } = await query.fromListings(pages);
-    const cause = mirror.offline || hasContent ? 'the mirror is off or out of reach' : 'this notebook is not mirrored';
-    if (leftOut) gaps.push(`${leftOut}, as ${cause}`);
-    return { found, about: about(pages.length) };
-  }
-
-  const { found, held } = indexed.value;
+  const indexed = await mirror.queryIndex({ sections, withinMs: INDEX_TIME_MS, run });
+  const { found, coverage } = indexed.value;
+  const gaps: string[] = [];
   if (indexed.sectionsBehind > 0)
     gaps.push(`${counted(indexed.sectionsBehind, 'section')} still being indexed; ask again`);
   if (indexed.transcriptsBehind) gaps.push('the newest transcripts');
-  if (held.unreadable > 0)
-    gaps.push(`${counted(held.unreadable, 'page')} with unreadable content, known by title only`);
-  if (query.readsInk && held.untranscribedInk > 0) {
-    gaps.push(
-      `handwriting without a current transcript on ${counted(held.untranscribedInk, 'page')}; see list_recent_pages with untranscribedInk`,
+  if (coverage.unreadable > 0)
+    gaps.push(`${counted(coverage.unreadable, 'page')} with unreadable content, known by title only`);
+  gaps.push(...(query.gaps?.(coverage) ?? []));
+  return { found, pages: coverage.pages, gaps, freshness: indexed.freshness } satisfies Outcome<T>;
+}
+
+function passes(page: IndexedPage, filter: PageFilter): boolean {
+  const isWithin = (time: number, after = -Infinity, before = Infinity) => time >= after && time < before;
+  const createdAt = Date.parse(page.createdDateTime ?? '') || page.changedAt;
+  return (
+    page.id === (filter.pageId ?? page.id) &&
+    isWithin(createdAt, filter.createdAfter, filter.createdBefore) &&
+    isWithin(page.changedAt, filter.modifiedAfter, filter.modifiedBefore)
+  );
+}
+
+async function fromListings<T>(
+  call: Call,
+  survey: FilteredSurvey,
+  filter: PageFilter,
+  query: Query<T>,
+): Promise<Outcome<T>> {
+  const { mirror, runtime } = call;
+  const listings = survey.sections.map(async ({ id }) => {
+    const listed = (await mirror.storedPages(id)).map(indexedPage).filter((page) => passes(page, filter));
+    const titlesOnly = listed.map(
+      (page): IndexedPage => ({
+        ...page,
+        html: undefined,
+        recognised: undefined,
+        inkId: undefined,
+        attachmentTexts: [],
+      }),
     );
-  }
-  return { found, about: about(held.pages, leastCurrent(survey.freshness, indexed.freshness)) };
+    return [id, titlesOnly] as const;
+  });
+  const sections = new Map(await Promise.all(listings));
+  const pages = [...sections.values()].flat().sort((a, b) => b.changedAt - a.changedAt);
+  const { leftOut, html = new Map<string, string>() } = await query.withoutContent(pages);
+  for (const page of pages) if (html.has(page.id)) page.html = page.id;
+  const found = await askOnce(runtime, { sections, texts: html }, (index) => query.ask(index, filter));
+  const isUnmirrored = !mirror.offline && !survey.hasContent;
+  const cause = isUnmirrored ? 'this notebook is not mirrored' : 'the mirror is off or out of reach';
+  return { found, pages: pages.length, gaps: leftOut ? [`${leftOut}, as ${cause}`] : [] };
+}
+
+/** Answers from the index, or from listings where there is none. `about` is what every such result starts with. */
+export async function answer<T>(call: Call, filters: Filters, query: Query<T>) {
+  const { mirror } = call;
+  const { period, dates } = await periodOf(call, filters);
+  const survey = await surveyFiltered(call, filters);
+  const filter = { ...period, pageId: query.pageId };
+  const skipsBin = query.skipsBin && !survey.isOneSection;
+  const sections = skipsBin ? survey.sections.filter(({ name }) => !isBin(name)) : survey.sections;
+
+  const indexed = survey.hasContent
+    ? await fromIndex(call, sections, filter, query).catch(ignoring('store-unavailable', 'unavailable'))
+    : undefined;
+  const outcome = indexed ?? (await fromListings(call, { ...survey, sections }, filter, query));
+
+  const gaps = [...gapsOf(mirror, survey), ...outcome.gaps];
+  const sectionCount = survey.isNarrowed ? survey.sections.length : mirror.catalog.sections.size;
+  const coverage = {
+    pages: outcome.pages,
+    sections: `${survey.sectionsListed} of ${sectionCount}`,
+    notCovered: gaps.length > 0 ? gaps : undefined,
+  };
+  const freshness = leastCurrent(survey.freshness, outcome.freshness);
+  return { found: outcome.found, about: { ...freshness, matchedBy: survey.matchedBy, dates, coverage } };
 }
 
 export function pathOfHit({ mirror }: Call, { sectionId }: Hit): string {
@@ -85,12 +128,8 @@ export function pathOfHit({ mirror }: Call, { sectionId }: Hit): string {
   return section ? mirror.pathOf(section) : '';
 }
 
-export const entryOfHit = (call: Call, hit: Hit) => ({
-  ...pageEntry(hit.id, hit.title, hit.lastModifiedDateTime, hit.changedAt),
-  path: pathOfHit(call, hit),
-});
+export const entryOfHit = (call: Call, hit: Hit) => ({ ...pageEntry(hit), path: pathOfHit(call, hit) });
 
-export const partOf = <T>(all: T[], { offset, limit }: Paging) => ({
-  total: all.length,
-  hits: all.slice(offset, offset + limit),
-});
+/** A result names corrections only when there are some. */
+export const ifAny = (corrected: Record<string, string> = {}) =>
+  Object.keys(corrected).length > 0 ? corrected : undefined;

@@ -1,6 +1,7 @@
 // What an answer could not cover, in words.
 import type { MirrorSession, Section } from '../../mirror/session.ts';
 import { counted } from '../../platform/text.ts';
+import type { Coverage } from '../../search/index.ts';
 import type { FilteredSurvey } from './filters.ts';
 
 const SECTIONS_NAMED = 5;
@@ -18,21 +19,33 @@ export function gapsOf(mirror: MirrorSession, survey: FilteredSurvey): string[] 
   const { notebooksUnmirrored, notebooksUnchecked, notebooksRefusing } = survey;
   const gaps: string[] = [];
   if (sectionsUnlisted > 0) {
-    gaps.push(
-      `${counted(sectionsUnlisted, 'section')} skipped, not synced yet; narrow by notebookName or sectionId to reach them now`,
-    );
+    const advice = survey.isNarrowed ? 'ask again to reach more' : 'narrow by path to reach them now';
+    gaps.push(`${counted(sectionsUnlisted, 'section')} skipped, not synced yet; ${advice}`);
   }
   if (pagesMissing > 0 && !mirror.offline)
     gaps.push(`${counted(pagesMissing, 'page')} still syncing, known by title only`);
   if (pagesFailed > 0) gaps.push(`${counted(pagesFailed, 'page')} that OneNote failed to send`);
   if (unreadable.length > 0) gaps.push(unreadableGap(mirror, unreadable));
   if (notebooksUnmirrored > 0)
-    gaps.push(
-      `${counted(notebooksUnmirrored, 'notebook')} not mirrored; pass notebookName to look through one's titles`,
-    );
+    gaps.push(`${counted(notebooksUnmirrored, 'notebook')} not mirrored; pass one as path to look through its titles`);
   if (notebooksUnchecked > 0)
     gaps.push(`nested section groups in ${counted(notebooksUnchecked, 'notebook')} not checked yet`);
   if (notebooksRefusing > 0)
     gaps.push(`any nested section groups in ${counted(notebooksRefusing, 'notebook')}, which OneNote refuses to show`);
   return gaps;
+}
+
+/** Handwriting that could hold the words of a search, and attached files that could. */
+export function searchGaps({ unreadInk, unreadFiles }: Coverage): string[] {
+  const gaps: string[] = [];
+  const seeList = 'see list_recent_pages with untranscribedInk';
+  if (unreadInk > 0) gaps.push(`handwriting without a current transcript on ${counted(unreadInk, 'page')}; ${seeList}`);
+  if (unreadFiles > 0) gaps.push(`the text of ${counted(unreadFiles, 'attachment')}; get_attachment indexes one`);
+  return gaps;
+}
+
+/** OneNote's recognition gives no checkboxes, so only a transcript shows those drawn by hand. */
+export function todoGaps({ unreadInk, recognisedInk }: Coverage): string[] {
+  const pages = unreadInk + recognisedInk;
+  return pages > 0 ? [`checkboxes in handwriting without a current transcript, on ${counted(pages, 'page')}`] : [];
 }

@@ -1,12 +1,13 @@
 import { Failure } from '../../platform/errors.ts';
-import type { Paging } from '../../search/hits.ts';
+import type { Paging } from '../../search/index.ts';
 import type { Call } from '../call.ts';
-import { answer, entryOfHit, partOf } from './answer.ts';
-import { parseDate } from './dates.ts';
+import { answer, entryOfHit } from './answer.ts';
 import type { Filters } from './filters.ts';
 
 interface Recent extends Filters {
+  /** Another name for `modifiedAfter`. */
   since?: string | undefined;
+  order?: 'modified' | 'created' | undefined;
   untranscribedInk?: boolean | undefined;
 }
 
@@ -15,16 +16,20 @@ const NO_CONTENT =
   'get_page_content says whether a page needs a transcript.';
 
 export async function recentPages(call: Call, recent: Recent, { offset, limit }: Paging) {
-  const { untranscribedInk } = recent;
-  const since = recent.since ? await parseDate(recent.since, call.budget.startedAt) : undefined;
-  const { found, about } = await answer(call, recent, {
-    fromIndex: (index, sectionIds) => index.recent({ since, untranscribedInk, sectionIds, offset, limit }),
-    async fromListings(pages) {
+  const { since, modifiedAfter, order, untranscribedInk } = recent;
+  if (since && modifiedAfter) throw new Failure('invalid', 'since and modifiedAfter mean the same. Pass only one.');
+  const filters = { ...recent, modifiedAfter: modifiedAfter || since };
+  const { found, about } = await answer(call, filters, {
+    ask: (index, filter) => index.recent({ ...filter, order, untranscribedInk, offset, limit }),
+    async withoutContent() {
       if (untranscribedInk) throw new Failure('unavailable', NO_CONTENT);
-      const changed = pages.filter((page) => page.changedAt >= (since ?? 0));
-      return { found: partOf(changed, { offset, limit }), leftOut: "edits that left a page's stamp alone" };
+      return { leftOut: "edits that left a page's stamp alone" };
     },
   });
-  const pages = found.hits.map((hit) => ({ ...entryOfHit(call, hit), transcript: hit.transcript }));
+  const pages = found.hits.map((hit) => ({
+    ...entryOfHit(call, hit),
+    transcript: hit.transcript,
+    preview: hit.preview,
+  }));
   return { about, total: found.total, pages };
 }

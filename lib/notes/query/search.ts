@@ -1,49 +1,33 @@
-import { Failure } from '../../platform/errors.ts';
-import type { Paging } from '../../search/hits.ts';
-import type { Match, SearchResult } from '../../search/search.ts';
-import { titleMatches } from '../../search/titles.ts';
+import type { Match, Paging } from '../../search/index.ts';
 import type { Call } from '../call.ts';
-import { answer, entryOfHit, partOf } from './answer.ts';
-import { parseDate } from './dates.ts';
+import { answer, entryOfHit, ifAny } from './answer.ts';
+import { searchGaps } from './coverage.ts';
 import type { Filters } from './filters.ts';
 
-interface Search extends Filters {
-  query: string;
-  modifiedAfter?: string | undefined;
-  modifiedBefore?: string | undefined;
+/** More would say nothing new of a long question. */
+const MAX_MISSING_WORDS = 20;
+
+function describe(call: Call, match: Match) {
+  const { snippet, matchedIn, missingWords, transcript = 'outdated' } = match;
+  const isRecognised = matchedIn.includes('recognised') || matchedIn.includes('alternatives');
+  return {
+    ...entryOfHit(call, match),
+    snippet,
+    missingWords: missingWords.length > 0 ? missingWords.slice(0, MAX_MISSING_WORDS) : undefined,
+    modelTranscribed: matchedIn.includes('transcript') ? transcript : undefined,
+    recognisedByOneNote: isRecognised || undefined,
+  };
 }
 
-export async function searchPages(call: Call, search: Search, { offset, limit }: Paging) {
-  const { query, modifiedAfter, modifiedBefore } = search;
-  const after = modifiedAfter ? await parseDate(modifiedAfter, call.budget.startedAt) : -Infinity;
-  const before = modifiedBefore ? await parseDate(modifiedBefore, call.budget.startedAt) : Infinity;
-  if (after >= before) {
-    throw new Failure('invalid', 'modifiedAfter must be earlier than modifiedBefore. A bare day means its start.');
-  }
-  const { found, about } = await answer<SearchResult>(call, search, {
-    readsInk: true,
-    fromIndex: (index, sectionIds) => index.search({ query, sectionIds, after, before, offset, limit }),
-    async fromListings(pages) {
-      const matches = pages
-        .filter((page) => page.changedAt >= after && page.changedAt < before && titleMatches(query, page.title))
-        .map((page): Match => ({ ...page, snippet: page.title, matchedIn: ['title'] }));
-      return {
-        found: { ...partOf(matches, { offset, limit }), nearest: [] },
-        leftOut: 'page content: only titles were searched',
-      };
-    },
+export async function searchPages(call: Call, search: Filters & { query: string }, { offset, limit }: Paging) {
+  const { found, about } = await answer(call, search, {
+    ask: (index, filter) => index.search({ ...filter, query: search.query, offset, limit }),
+    gaps: searchGaps,
+    withoutContent: async () => ({ leftOut: 'page content: only titles were searched' }),
   });
-  const describe = (match: Match) => ({
-    ...entryOfHit(call, match),
-    snippet: match.snippet,
-    ...(match.matchedIn.includes('transcript') && { modelTranscribed: match.transcript ?? 'outdated' }),
-    webUrl: match.webUrl,
-  });
-  const note = found.relaxed && 'No page has these words whole. These have words that begin with them.';
   return {
-    about: { ...about, note },
+    about: { ...about, corrected: ifAny(found.corrected) },
     total: found.total,
-    matches: found.hits.map(describe),
-    withSomeWords: found.nearest.map(describe),
+    matches: found.hits.map((match) => describe(call, match)),
   };
 }

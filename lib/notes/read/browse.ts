@@ -5,7 +5,7 @@ import { locateSection } from './locate.ts';
 import { type Names, pagesByName, sectionByName } from './lookup.ts';
 
 export async function listPages(call: Call, sectionId: string, order?: 'modified' | 'notebook') {
-  const { freshness, pages } = await call.mirror.pages(await locateSection(call, sectionId));
+  const { freshness, pages } = await call.mirror.pages(await locateSection(call, sectionId, 'read'));
   return { ...freshness, pages: inListOrder(pages, order) };
 }
 

@@ -42,12 +42,36 @@ class Lookup {
   async section(names: Names): Promise<Section> {
     const notebook = await this.notebook(names.notebookName);
     const { groupNames, sectionName } = this.#pathIn(notebook, names);
+    return this.sectionIn(notebook, [...groupNames, sectionName]);
+  }
+
+  /** `names` are those of the groups, and last that of the section. */
+  async sectionIn(notebook: Notebook, names: string[]): Promise<Section> {
+    const parentId = await this.#descend(notebook, names.slice(0, -1));
+    return this.#child('section', names.at(-1) ?? '', notebook.id, parentId, () => this.#mirror.catalog.sections);
+  }
+
+  /** The notebook, group or section that a path names. */
+  async area([notebookName = '', ...names]: string[]): Promise<Notebook | Group | Section> {
+    const notebook = await this.notebook(notebookName);
+    const last = names.pop();
+    if (last === undefined) return notebook;
+    const parentId = await this.#descend(notebook, names);
+    const groupsAndSections = () => {
+      const { groups, sections } = this.#mirror.catalog;
+      return new Map<string, Group | Section>([...groups, ...sections]);
+    };
+    return this.#child('section or group', last, notebook.id, parentId, groupsAndSections);
+  }
+
+  /** The id of the innermost of these groups. */
+  async #descend(notebook: Notebook, groupNames: string[]): Promise<string> {
     let parentId = notebook.id;
     for (const name of groupNames) {
       const group = await this.#child('section group', name, notebook.id, parentId, () => this.#mirror.catalog.groups);
       parentId = group.id;
     }
-    return this.#child('section', sectionName, notebook.id, parentId, () => this.#mirror.catalog.sections);
+    return parentId;
   }
 
   async pages(section: Section, title: string) {
@@ -88,7 +112,7 @@ class Lookup {
     const direct = () => [...all().values()].filter((child) => child.parentId === parentId);
 
     const { found, matchedBy } = matchName(name, [direct()], (child) => child.name, this.#purpose);
-    const isShownByTree = parentId === notebookId || (kind === 'section' && parentOf(parentId) === notebookId);
+    const isShownByTree = parentId === notebookId || (kind !== 'section group' && parentOf(parentId) === notebookId);
     if (!isShownByTree || found.length === 0 || matchedBy === 'substring')
       this.#relyOn(await mirror.groups(notebookId, this.#options));
     const deeper = [...all().values()].filter((child) => child.parentId !== parentId && isBelow(child.parentId));
@@ -141,6 +165,38 @@ export const notebookByName = (call: Call, name: string) =>
 
 export const sectionByName = (call: Call, names: Names, purpose: Purpose) =>
   lookUp(call, purpose, async (lookup) => ({ section: await lookup.section(names) }));
+
+export const isPath = (idOrPath: string): boolean => /[/\\]/.test(idOrPath);
+
+/** The names in a path. A name that itself holds a slash stays whole if the mirror knows it. */
+function namesIn({ mirror }: Call, path: string): string[] {
+  const { notebooks, groups, sections } = mirror.catalog;
+  const withSlash = [...notebooks.values(), ...groups.values(), ...sections.values()].filter(({ name }) =>
+    isPath(name),
+  );
+  const known = new Set(withSlash.map(({ name }) => foldName(name)));
+  const parts = path.split(/[/\\]/).filter((part) => part.trim());
+  const names: string[] = [];
+  while (parts.length > 0) {
+    const last = parts.findLastIndex((_, index) => known.has(foldName(parts.slice(0, index + 1).join('/'))));
+    names.push(parts.splice(0, Math.max(0, last) + 1).join('/'));
+  }
+  return names;
+}
+
+export const areaByPath = (call: Call, path: string) =>
+  lookUp(call, 'read', async (lookup) => ({ area: await lookup.area(namesIn(call, path)) }));
+
+export async function sectionByPath(call: Call, path: string, purpose: Purpose) {
+  const [notebookName, ...names] = namesIn(call, path);
+  if (!notebookName || names.length === 0) {
+    throw new Failure('invalid', "A section's path starts with its notebook and ends with the section: Work/Meetings.");
+  }
+  return lookUp(call, purpose, async (lookup) => {
+    const notebook = await lookup.notebook(notebookName);
+    return { section: await lookup.sectionIn(notebook, names) };
+  });
+}
 
 /** Every page with that title, or when there is none, the nearest titles. */
 export async function pagesByName(call: Call, names: Names, title: string) {

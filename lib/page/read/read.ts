@@ -2,11 +2,11 @@ import type { Document } from 'domhandler';
 import { textContent } from 'domutils';
 import type { Attachment } from '../model/attachments.ts';
 import { childNamed, parsePage } from '../model/parse.ts';
-import { isCheckbox } from '../model/tags.ts';
 import { oneLine } from './atoms.ts';
 import { PageContent, type Paragraph } from './blocks.ts';
 import { visible } from './inline.ts';
 import { PageMarkdown } from './markdown.ts';
+import { type TaggedLine, taggedLines } from './tagged-lines.ts';
 
 export { trimmedHtml } from './html.ts';
 
@@ -15,7 +15,7 @@ export interface Page {
   markdown: string;
   /** Plain text for the index: a line a paragraph, with alt text and attachment names. */
   text: string;
-  tags: { tag: string; checkbox: boolean; done: boolean; text: string; heading?: string }[];
+  tags: TaggedLine[];
   attachments: Attachment[];
   hasInkMarker: boolean;
   droppedContent: boolean;
@@ -34,22 +34,12 @@ export function readPage(html: string): Page {
   const document = parsePage(html);
   const { blocks, attachments, hasInkMarker, droppedContent } = new PageContent(document);
   const markdown = new PageMarkdown(blocks);
-  const lines: string[] = [];
-  const tags: Page['tags'] = [];
-  let under: { heading?: string } = {};
-  for (const { paragraph } of markdown.places) {
-    const text = plainText(paragraph);
-    if (text) lines.push(text);
-    for (const tag of paragraph.tags) {
-      tags.push({ tag: tag.name, checkbox: isCheckbox(tag), done: tag.done, text: oneLine(text), ...under });
-    }
-    if (paragraph.heading > 0 && text) under = { heading: oneLine(text) };
-  }
+  const lines = markdown.places.map(({ paragraph }) => plainText(paragraph)).filter(Boolean);
   return {
     title: titleOf(document),
     markdown: markdown.text,
     text: lines.join('\n'),
-    tags,
+    tags: taggedLines(blocks, plainText),
     attachments: [...attachments.values()],
     hasInkMarker,
     droppedContent,

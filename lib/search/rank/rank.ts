@@ -1,0 +1,156 @@
+// Orders the pages that match a query: by tier, then by BM25F score, then newest first. The constants are the usual
+// ones of the literature, and are fitted to no collection.
+import type { IndexDatabase } from '../database.ts';
+import type { Query, Term } from '../text/query.ts';
+import type { Word } from '../text/words.ts';
+import { pageCounts } from '../vocabulary.ts';
+import { collectionOf } from './collection.ts';
+import { FEEDBACK_PAGES, feedbackWords } from './feedback.ts';
+import type { Lookup } from './lookup.ts';
+import { Postings } from './postings.ts';
+
+/** BM25's `k1`: how soon further uses of a word stop counting. */
+const SATURATION = 1.2;
+/** Beside 1 for a word of the query. */
+const PAIR_WEIGHT = 0.2;
+const BIGRAM_WEIGHT = 0.5;
+const STOP_WORD_WEIGHT = 0.2;
+const MAX_PAIRS = 24;
+/** A lesser word that is on a greater share of the pages would add next to nothing, and costs the most to look up. */
+const MAX_PAGE_SHARE = 0.1;
+/** Feedback does not move this many first hits, since one of them may be the very page that is wanted. */
+const KEPT_FIRST = 3;
+/** Up to this many words are keywords, all of which are wanted. More are a question, which no page need repeat. */
+const MAX_KEYWORDS = 4;
+
+const Tier = { none: 0, someWords: 1, allWords: 2, allInTitle: 3, exactTitle: 4 };
+
+class Ranking {
+  readonly #database: IndexDatabase;
+  readonly #scores: Float32Array;
+  readonly tiers: Uint8Array;
+  readonly matches: number[] = [];
+
+  constructor(database: IndexDatabase) {
+    const { size } = collectionOf(database);
+    this.#database = database;
+    this.#scores = new Float32Array(size);
+    this.tiers = new Uint8Array(size);
+  }
+
+  scoreOf(slot: number): number {
+    return this.#scores[slot] ?? 0;
+  }
+
+  add({ frequencies, pageCount }: Postings, weight: number): void {
+    if (pageCount === 0) return;
+    const scores = this.#scores;
+    const rarity = Math.log(1 + (scores.length - pageCount + 0.5) / (pageCount + 0.5));
+    for (const slot of this.matches) {
+      const frequency = frequencies[slot] ?? 0;
+      if (frequency > 0) scores[slot] = (scores[slot] ?? 0) + (weight * rarity * frequency) / (frequency + SATURATION);
+    }
+  }
+
+  addTerm(term: Term, weight: number): void {
+    this.add(new Postings(this.#database, [term]), weight);
+  }
+
+  /** The slots of the `count` best matches, best first. */
+  best(count: number): number[] {
+    const { tiers } = this;
+    const compare = (a: number, b: number) =>
+      (tiers[b] ?? 0) - (tiers[a] ?? 0) || this.scoreOf(b) - this.scoreOf(a) || a - b;
+    // Sorting every match would take longer than finding them, so only those that can still make it are kept.
+    let kept: number[] = [];
+    let worst: number | undefined;
+    for (const slot of this.matches) {
+      if (worst !== undefined && compare(slot, worst) > 0) continue;
+      kept.push(slot);
+      if (kept.length < 2 * count) continue;
+      kept = kept.sort(compare).slice(0, count);
+      worst = kept.at(-1);
+    }
+    return kept.sort(compare).slice(0, count);
+  }
+}
+
+function tierOf(slot: number, { clauses, whole }: Lookup, isTitleLength: boolean): number {
+  let present = 0;
+  let inTitle = 0;
+  for (const { postings, required } of clauses) {
+    if (postings.frequencies[slot]) present++;
+    else if (required) return Tier.none;
+    inTitle += postings.inTitle[slot] ?? 0;
+  }
+  if (inTitle === clauses.length) return isTitleLength ? Tier.exactTitle : Tier.allInTitle;
+  if (whole?.frequencies[slot]) return Tier.allWords;
+  if (present === clauses.length && present <= MAX_KEYWORDS) return Tier.allWords;
+  return present > 0 ? Tier.someWords : Tier.none;
+}
+
+function uncommon(database: IndexDatabase, words: Word[]): Word[] {
+  if (words.length === 0) return [];
+  const mostPages = Math.max(1, collectionOf(database).size * MAX_PAGE_SHARE);
+  const forms = words.map((word) => word.form);
+  const counts = pageCounts(database, forms);
+  return words.filter((word) => (counts.get(word.form) ?? Infinity) <= mostPages);
+}
+
+function scoreQuery(database: IndexDatabase, ranking: Ranking, query: Query, { clauses, whole }: Lookup): void {
+  for (const { postings } of clauses) ranking.add(postings, 1);
+  // The index does not count a phrase's uses, so those of its words stand in.
+  const phrases = clauses.flatMap(({ terms }) => terms).filter(({ words }) => words.length > 1);
+  const phraseWords = phrases.flatMap(({ words }) => words);
+  for (const word of uncommon(database, phraseWords)) ranking.addTerm({ words: [word] }, PAIR_WEIGHT);
+  for (const word of uncommon(database, query.stopWords)) ranking.addTerm({ words: [word] }, STOP_WORD_WEIGHT);
+
+  // A query of two words is itself a pair.
+  const isOnePair = query.whole?.words.length === 2;
+  if (whole) ranking.add(whole, isOnePair ? PAIR_WEIGHT : 1);
+  if (isOnePair) return;
+  for (const pair of query.pairs.slice(0, MAX_PAIRS)) {
+    ranking.addTerm(pair, pair.words.length === 1 ? BIGRAM_WEIGHT : PAIR_WEIGHT);
+  }
+}
+
+/** The feedback words together weigh as much as the query's own. */
+function bestWithFeedback(database: IndexDatabase, ranking: Ranking, queryWeight: number, count: number): number[] {
+  const { keys } = collectionOf(database);
+  const first = ranking.best(FEEDBACK_PAGES);
+  const topScore = ranking.scoreOf(first[0] ?? 0);
+  // A BM25 score is a logarithm of odds.
+  const pages = first.map((slot) => ({ key: keys[slot] ?? 0, weight: Math.exp(ranking.scoreOf(slot) - topScore) }));
+  for (const { word, weight } of feedbackWords(database, pages))
+    ranking.addTerm({ words: [word] }, weight * queryWeight);
+  const inOrder = new Set([...first.slice(0, KEPT_FIRST), ...ranking.best(count)]);
+  return [...inOrder].slice(0, count);
+}
+
+/** How many of the `candidates` match, and the slots of the `count` best. */
+export function rank(
+  database: IndexDatabase,
+  query: Query,
+  lookup: Lookup,
+  { candidates, count }: { candidates: Iterable<number>; count: number },
+): { total: number; slots: number[] } {
+  const { titleLengths } = collectionOf(database);
+  const queryLength = (query.whole ?? query.clauses[0]?.terms[0])?.words.length;
+  const ranking = new Ranking(database);
+  let bestTier = Tier.none;
+  for (const slot of candidates) {
+    const tier = tierOf(slot, lookup, titleLengths[slot] === queryLength);
+    if (tier === Tier.none) continue;
+    ranking.tiers[slot] = tier;
+    ranking.matches.push(slot);
+    bestTier = Math.max(bestTier, tier);
+  }
+  if (ranking.matches.length === 0) return { total: 0, slots: [] };
+  scoreQuery(database, ranking, query, lookup);
+  const total = ranking.matches.length;
+  const isOpenQuestion = bestTier === Tier.someWords && total > FEEDBACK_PAGES;
+  const slots = isOpenQuestion
+    ? bestWithFeedback(database, ranking, lookup.clauses.length, count)
+    : ranking.best(count);
+  return { total, slots };
+}
