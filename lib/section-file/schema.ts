@@ -131,6 +131,8 @@ export const Property = {
   inkTop: 0x349f,
   inkWidth: 0x34a0,
   inkHeight: 0x34a1,
+  inkBoundsTop: 0x34a3,
+  inkBoundsHeight: 0x34a5,
   inkGapKind: 0x3457,
   inkGapWidth: 0x1c27,
   // Recognised handwriting

@@ -38,7 +38,7 @@ export class PageInk {
   addInline(paragraph: Properties, frame: Frame): number {
     const words = paragraph.objects(Property.inlineObjects);
     if (words.length === 0) return 0;
-    let [x, y, lineHeight, placed] = [0, 0, 0, 0];
+    let [x, y, lineHeight, placed, unboxedHeight] = [0, 0, 0, 0, 0];
     const breakLine = () => {
       y += lineHeight;
       x = 0;
@@ -56,10 +56,13 @@ export class PageInk {
         x += length(Property.inkWidth);
         lineHeight = Math.max(lineHeight, length(Property.inkHeight));
         placed++;
+      } else {
+        unboxedHeight = Math.max(unboxedHeight, length(Property.inkBoundsTop) + length(Property.inkBoundsHeight));
       }
     }
+    // A word with no box of its own is already where it belongs in the paragraph.
     for (const word of words.slice(placed)) this.add(word, frame.left, frame.top);
-    return y + lineHeight;
+    return Math.max(y + lineHeight, unboxedHeight);
   }
 
   /** Reads the containers, which may nest. */

@@ -49,15 +49,19 @@ function readNode(buffer: Buffer, start: number, header: number): FileNode {
   return { id, target: { offset, length }, buffer, at: at + offsetWidth + lengthWidth };
 }
 
+// Where a fragment's content ends, and its reference to the next one starts. In the log, padding can follow that.
+const endOfNodes = (length: number): number => length - FRAGMENT_TAIL;
+const endOfEntries = (length: number): number => Math.floor((length - 12) / 8) * 8;
+
 /** Follows a chain of fragments. They never overlap, so a chain that is longer than the file is a loop. */
-function* fragments(file: BlockReader, first: Range, tailSize: number): Generator<Buffer> {
+function* fragments(file: BlockReader, first: Range, endOf: (length: number) => number): Generator<Buffer> {
   let total = 0;
   for (let range = first; !isNil(range); ) {
     total += range.length;
     const fragment = file.read(range.offset, range.length);
-    if (range.length < tailSize || total > file.size) throw damaged('a chain of fragments is broken');
+    if (endOf(range.length) < 0 || total > file.size) throw damaged('a chain of fragments is broken');
     yield fragment;
-    range = readRange(fragment, fragment.length - tailSize);
+    range = readRange(fragment, endOf(range.length));
   }
 }
 
@@ -69,8 +73,8 @@ export class NodeLists {
   constructor(file: BlockReader, log: Range, transactions: number) {
     this.#file = file;
     let left = transactions;
-    for (const fragment of fragments(file, log, 12)) {
-      for (let at = 0; left > 0 && at + 8 <= fragment.length - 12; at += 8) {
+    for (const fragment of fragments(file, log, endOfEntries)) {
+      for (let at = 0; left > 0 && at < endOfEntries(fragment.length); at += 8) {
         const list = fragment.readUInt32LE(at);
         if (list === END_OF_TRANSACTION) left--;
         else this.#counts.set(list, fragment.readUInt32LE(at + 4));
@@ -82,10 +86,10 @@ export class NodeLists {
   /** The committed nodes of the list that starts at `first`. */
   read(first: Range): FileNode[] {
     const nodes: FileNode[] = [];
-    for (const fragment of fragments(this.#file, first, FRAGMENT_TAIL)) {
+    for (const fragment of fragments(this.#file, first, endOfNodes)) {
       if (fragment.readUInt32LE(0) !== FRAGMENT_MAGIC) throw damaged('a list is not where it should be');
       const committed = this.#counts.get(fragment.readUInt32LE(8)) ?? 0;
-      const end = fragment.length - FRAGMENT_TAIL;
+      const end = endOfNodes(fragment.length);
       for (let at = FRAGMENT_HEAD; at + 4 <= end && nodes.length < committed; ) {
         const header = fragment.readUInt32LE(at);
         // The node that ends a fragment is not among those that the log counts.
