@@ -23,12 +23,12 @@ function titleParagraphs(page: Properties): Properties[] {
   return [...contents].filter(({ type }) => type === Type.text).map(({ properties }) => properties);
 }
 
-/** The cached title is OneNote's reading of a handwritten one. On an untitled page it is only the first line. */
+/** The cached title is what OneNote lists: its reading of a handwritten title, or an untitled page's first line. */
 export function titleOf(page: Properties, cached: string): string {
   const paragraphs = titleParagraphs(page);
   const isHandwritten = paragraphs.some((paragraph) => paragraph.objects(Property.inlineObjects).length > 0);
   const typed = paragraphs.map((paragraph) => readParagraph(paragraph).text).join(' ');
-  const title = isHandwritten || paragraphs.length === 0 ? cached || typed : typed;
+  const title = isHandwritten || !typed.trim() ? cached || typed : typed;
   return title.replace(/[\p{Cc}\ufffc]+/gu, ' ').trim();
 }
 
