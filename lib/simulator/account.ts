@@ -1,3 +1,4 @@
+import type { RecognisedWords } from '../page/model/source.ts';
 import type { Clock } from './clock.ts';
 import { pageHtml, resourceRoot, STORED_ORIGIN, STORED_RESOURCE, STORED_RESOURCES, typedBody } from './html/output.ts';
 import { containerId, pageId, resourceId, USER, type User } from './ids.ts';
@@ -10,6 +11,7 @@ interface NewPage {
   /** Body content as Graph would return it. A function is called on every read, and its result is not held. */
   html?: string | (() => string);
   ink?: string;
+  recognised?: RecognisedWords;
   modified?: number;
   level?: number;
   /** Like some old pages, it answers every PATCH of its title with a 500. */
@@ -20,6 +22,8 @@ interface PageEdit {
   html?: string;
   /** An empty string erases the ink. */
   ink?: string;
+  /** Goes with `ink`. New ink without it is ink that OneNote has not read. */
+  recognised?: RecognisedWords;
   title?: string;
 }
 
@@ -107,6 +111,7 @@ export class Account {
       title,
       body: typeof html === 'string' ? this.stored(typedBody(html)) : html,
       ink,
+      recognised: page.recognised,
       section,
       level,
       created: modified,
@@ -131,12 +136,12 @@ export class Account {
     return html.replace(served, STORED_RESOURCES);
   }
 
-  editPage(page: Page, { html, ink, title }: PageEdit, options: EditOptions = {}): void {
+  editPage(page: Page, { html, ink, recognised, title }: PageEdit, options: EditOptions = {}): void {
     const { silent = !this.quirks.appEditMovesPageStamp, lagMs = this.quirks.appLagMs } = options;
     const edited = html !== undefined || ink !== undefined;
     this.#keepServing(page, lagMs);
     if (html !== undefined) page.body = this.stored(typedBody(html));
-    if (ink !== undefined) page.ink = ink || undefined;
+    if (ink !== undefined) Object.assign(page, { ink: ink || undefined, recognised });
     page.title = title ?? page.title;
     page.revision++;
     this.state.serial++;
@@ -151,7 +156,7 @@ export class Account {
       return resource ? this.addResource(resource.bytes, resource.type, { lagMs: resourceLagMs }) : url;
     });
     const copy = this.addPage(section, { title: page.title, ink: page.ink, modified: page.modified });
-    return Object.assign(copy, { body: this.stored(html), created: page.created });
+    return Object.assign(copy, { body: this.stored(html), created: page.created, recognised: page.recognised });
   }
 
   movePage(page: Page, section: Section): Page {

@@ -1,3 +1,5 @@
+import type { RecognisedWords } from '../page/model/source.ts';
+
 interface Entity {
   id: string;
   created: number;
@@ -41,6 +43,8 @@ export interface PageVersion {
   /** What is inside `body`. A function stands for content that is generated on each read instead of held. */
   body: string | (() => string);
   ink: string | undefined;
+  /** What OneNote read in the ink. Only the section's file has it. */
+  recognised?: RecognisedWords;
   revision: number;
 }
 

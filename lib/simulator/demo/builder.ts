@@ -33,7 +33,8 @@ export class Builder {
   page(section: Section, title: string, daysAgo: number, blocks: string[], more: More = {}): void {
     const html = blocks.join(NEXT_BLOCK);
     const page = this.account.addPage(section, { title, html, modified: this.time(daysAgo), level: more.level });
-    const { ink } = more;
+    const { ink, recognised } = more;
+    page.recognised = recognised?.map((line) => line.split(' ').map((word) => [word]));
     if (ink) defer(page, 'ink', () => toInkml(ink().flat()));
   }
 
@@ -56,6 +57,8 @@ export class Builder {
 
 interface More {
   level?: number;
+  /** The lines that OneNote read in the ink. */
+  recognised?: string[];
   ink?: () => PenStroke[][];
 }
 

@@ -34,6 +34,7 @@ export function addJournal(demo: Builder): void {
   });
   const shopping = ['Oat milk, 2 cartons', 'Rye flour 1.5 kg', 'Lemons and ginger', 'Light bulb for the hall'];
   demo.page(handwritten, 'Shopping list', 2, [], {
+    recognised: [...shopping, 'Market closes at 1!'],
     ink: () => [
       writeLines(shopping, { x: 60, y: 130, color: BLUE }),
       writeLines(['Market closes at 1!'], { x: 60, y: 290, color: RED, seed: 2 }),
@@ -41,6 +42,7 @@ export function addJournal(demo: Builder): void {
   });
   const garden = ['Beans along the south fence', 'Move the rhubarb into the shade', 'A rain barrel by the shed?'];
   demo.page(handwritten, 'Garden ideas', 12, [p('Jotted down outside, on the first dry morning.')], {
+    recognised: garden,
     ink: () => [writeLines(garden, { x: 52, y: 180, color: '#1d7a3c', seed: 3 })],
   });
 
