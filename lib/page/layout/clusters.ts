@@ -145,23 +145,32 @@ function shapeAnew(cluster: string, shaping: Shaping): ShapedCluster {
   return { width: 1, keepsWidth: true, missing, outline: lazy(() => shapeIn(eastAsian, cluster, shaping).outline()) };
 }
 
-/** Returns a function that shapes clusters, and remembers them. */
-function newShaper(shaping: Shaping): (cluster: string) => ShapedCluster {
-  const shaped = new LRUCache<string, ShapedCluster>({ max: 5000 });
+type Shaper = (cluster: string) => ShapedCluster;
+
+const MOST_REMEMBERED = 5000;
+const ASCII = 128;
+
+function newShaper(shaping: Shaping): Shaper {
+  const remembered = new LRUCache<string, ShapedCluster>({
+    max: MOST_REMEMBERED,
+    memoMethod: (cluster) => shapeAnew(cluster, shaping),
+  });
+  // Most text is these, and an array is several times faster than the cache.
+  const ascii = new Array<ShapedCluster | undefined>(ASCII);
   return (cluster) => {
-    let found = shaped.peek(cluster);
-    if (!found) {
-      found = shapeAnew(cluster, shaping);
-      shaped.set(cluster, found);
-    }
-    return found;
+    const code = cluster.charCodeAt(0);
+    if (cluster.length > 1 || code >= ASCII) return remembered.get(cluster) ?? remembered.memo(cluster);
+    ascii[code] ??= shapeAnew(cluster, shaping);
+    return ascii[code];
   };
 }
 
-const shapers = new Map<string, ReturnType<typeof newShaper>>();
+const shapers = new Map<number, Shaper>();
 
-export function shaperFor(shaping: Shaping): (cluster: string) => ShapedCluster {
-  const key = `${shaping.bold} ${shaping.italic} ${shaping.rightToLeft} ${shaping.japanese}`;
+/** A function that shapes clusters, and remembers them. */
+export function shaperFor(shaping: Shaping): Shaper {
+  const { bold, italic, rightToLeft, japanese } = shaping;
+  const key = Number(bold) + 2 * Number(italic) + 4 * Number(rightToLeft) + 8 * Number(japanese);
   const shaper = shapers.get(key) ?? newShaper(shaping);
   shapers.set(key, shaper);
   return shaper;

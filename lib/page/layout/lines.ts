@@ -20,7 +20,7 @@ interface Stretch extends Span {
 export interface Fragment extends Stretch {
   /** The room that it takes in OneNote. */
   width: number;
-  /** The share of that for each UTF-16 unit. A cluster's first unit has all of the cluster's. */
+  /** The width of each UTF-16 unit of its paragraph. A cluster's first unit has all of the cluster's. */
   widths: Float32Array;
 }
 
@@ -36,7 +36,7 @@ const [TAB, SPACE] = [9, 32];
 const TAB_STOP = 48;
 const KANA = /[\u3041-\u30fa]/;
 /** In parts of bounded length, since the segmenter slows down on long text. */
-const THAI = /\p{sc=Thai}{2,500}/gu;
+const THAI = /[\u0e01-\u0e4e]{2,500}/g;
 
 function stretchesOf(spans: Span[], paragraph: string, directions: Directions | undefined): Stretch[] {
   const stretches: Stretch[] = [];
@@ -48,7 +48,8 @@ function stretchesOf(spans: Span[], paragraph: string, directions: Directions | 
       const level = directions?.levels[start] ?? 0;
       let end = directions ? start + 1 : spanEnd;
       while (end < spanEnd && directions?.levels[end] === level) end++;
-      const shaping = { ...faceOf(style), japanese, rightToLeft: level % 2 === 1 };
+      const { bold, italic } = faceOf(style);
+      const shaping = { bold, italic, japanese, rightToLeft: level % 2 === 1 };
       stretches.push({ text: paragraph.slice(start, end), style, start, shaping });
       start = end;
     }
@@ -56,10 +57,10 @@ function stretchesOf(spans: Span[], paragraph: string, directions: Directions | 
   return stretches;
 }
 
-/** The width of each UTF-16 unit of a paragraph, and which clusters have no glyph. */
+/** The width of each UTF-16 unit of a paragraph, and the offsets of the clusters that have no glyph. */
 function measure(stretches: Stretch[], length: number) {
   const widths = new Float32Array(length);
-  const missing = new Uint8Array(length);
+  const missing: number[] = [];
   for (const { text, style, start, shaping } of stretches) {
     const shape = shaperFor(shaping);
     const size = letterSize(style);
@@ -69,11 +70,17 @@ function measure(stretches: Stretch[], length: number) {
       const shaped = shape(cluster === '\t' ? ' ' : cluster);
       const ems = shaped.keepsWidth ? shaped.width : (fixed ?? shaped.width * stretch);
       widths[start + at] = size * ems;
-      if (shaped.missing) missing[start + at] = 1;
+      if (shaped.missing) missing.push(start + at);
       at += cluster.length;
     }
   }
   return { widths, missing };
+}
+
+export function widthBetween(widths: Float32Array, start: number, end: number): number {
+  let width = 0;
+  for (let at = start; at < end; at++) width += widths[at] ?? 0;
+  return width;
 }
 
 let wordSegmenter: Intl.Segmenter | undefined;
@@ -83,6 +90,7 @@ function breakOpportunities(text: string): number[] {
   const positions: number[] = [];
   const breaker = new LineBreaker(text);
   for (let found = breaker.nextBreak(); found; found = breaker.nextBreak()) positions.push(found.position);
+  if (text.search(THAI) < 0) return positions;
   for (const { 0: thai, index: start } of text.matchAll(THAI)) {
     wordSegmenter ??= new Intl.Segmenter('th', { granularity: 'word' });
     for (const { index } of wordSegmenter.segment(thai)) if (index > 0) positions.push(start + index);
@@ -129,21 +137,23 @@ export function wrap(spans: Span[], room: number, direction?: 'ltr' | 'rtl'): Li
   const lines: Line[] = [];
   let lineStart = 0;
   let next = 0;
+  let missingPassed = 0;
   for (const lineEnd of lineEnds(text, widths, room)) {
     let visibleEnd = lineEnd;
     while (visibleEnd > lineStart + 1 && text[visibleEnd - 1] === ' ') visibleEnd--;
-    const missingGlyphs = missing.subarray(lineStart, visibleEnd).includes(1);
+    const missingGlyphs = (missing[missingPassed] ?? Infinity) < lineEnd;
+    while ((missing[missingPassed] ?? Infinity) < lineEnd) missingPassed++;
     const line: Line = { fragments: [], width: 0, height: 0, missingGlyphs };
     for (let stretch = unwrapped[next]; stretch && stretch.start < visibleEnd; stretch = unwrapped[++next]) {
       const stretchEnd = stretch.start + stretch.text.length;
       const start = Math.max(lineStart, stretch.start);
       const end = Math.min(visibleEnd, stretchEnd);
       if (start >= end) continue;
-      const own = widths.subarray(start, end);
-      const width = own.reduce((sum, each) => sum + each, 0);
-      line.fragments.push({ ...stretch, text: text.slice(start, end), start, width, widths: own });
+      const { style, shaping } = stretch;
+      const width = widthBetween(widths, start, end);
+      line.fragments.push({ text: text.slice(start, end), style, shaping, start, width, widths });
       line.width += width;
-      line.height = Math.max(line.height, pitchOf(stretch.style));
+      line.height = Math.max(line.height, pitchOf(style));
       if (end < stretchEnd) break;
     }
     if (directions) sortLeftToRight(line.fragments, directions.visualOrder(lineStart, visibleEnd));

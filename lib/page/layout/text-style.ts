@@ -79,13 +79,14 @@ function typefaceOf(families: string): Typeface {
 }
 
 export function styleInside(element: Element, style: Style, around: TextStyle): TextStyle {
-  const base = { ...around, ...PRESETS.get(element.name) };
+  const preset = PRESETS.get(element.name);
+  const base = preset ? { ...around, ...preset } : around;
   const size = pixels(style.get('font-size'));
   const family = style.get('font-family');
   const align = style.get('text-align')?.toLowerCase();
   const direction = (style.get('direction') ?? element.attribs.dir)?.toLowerCase();
   return {
-    ...base,
+    preformatted: base.preformatted,
     size: size ? Math.min(Math.max(size, SMALLEST_SIZE), LARGEST_SIZE) : base.size,
     formats: formatsInside(element, around.formats) | (element.name === 'a' ? Format.underline : 0),
     typeface: family ? typefaceOf(family) : base.typeface,

@@ -1,7 +1,7 @@
 import type { Tile } from '../../ink/tiling/tiles.ts';
 import { clusterAt, SCRIPT_RISE, shaperFor, UNITS_PER_EM } from '../layout/clusters.ts';
 import { mirrored } from '../layout/direction.ts';
-import type { Fragment } from '../layout/lines.ts';
+import { type Fragment, widthBetween } from '../layout/lines.ts';
 import type { TextPiece } from '../layout/pieces.ts';
 import { letterSize, pitchOf, type TextStyle } from '../layout/text-style.ts';
 import { Format } from '../read/formats.ts';
@@ -23,7 +23,7 @@ function baselineShift({ formats, size }: TextStyle): number {
 }
 
 /** Each cluster sits in the middle of the room measured for it, and is narrowed if it would not fit. */
-function glyphsOf({ text, style, shaping, width, widths }: Fragment, left: number): string {
+function glyphsOf({ text, style, shaping, start, width, widths }: Fragment, left: number): string {
   const shape = shaperFor(shaping);
   const size = letterSize(style);
   const y = baselineShift(style);
@@ -31,15 +31,15 @@ function glyphsOf({ text, style, shaping, width, widths }: Fragment, left: numbe
   let passed = 0;
   for (let at = 0; at < text.length; ) {
     const cluster = clusterAt(text, at);
-    const room = widths.subarray(at, at + cluster.length).reduce((sum, each) => sum + each, 0);
+    const room = widthBetween(widths, start + at, start + at + cluster.length);
     const middle = left + (shaping.rightToLeft ? width - passed - room / 2 : passed + room / 2);
     at += cluster.length;
     passed += room;
     if (!cluster.trim()) continue;
     const shaped = shape(shaping.rightToLeft && cluster.length === 1 ? mirrored(cluster) : cluster);
     const across = shaped.width > 0 ? Math.min(size * style.typeface.stretch, room / shaped.width) : size;
-    const start = (middle - (across * shaped.width) / 2).toFixed(2);
-    const matrix = `${across / UNITS_PER_EM} 0 0 ${-size / UNITS_PER_EM} ${start} ${y}`;
+    const x = (middle - (across * shaped.width) / 2).toFixed(2);
+    const matrix = `${across / UNITS_PER_EM} 0 0 ${-size / UNITS_PER_EM} ${x} ${y}`;
     paths += `<path transform="matrix(${matrix})" d="${shaped.outline()}"/>`;
   }
   return paths;
