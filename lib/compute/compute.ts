@@ -4,7 +4,7 @@
 // small, and otherwise in a worker, bounded in time and memory. Nothing is loaded or started before it is needed.
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { isSmallerThan, type Job } from './job.ts';
+import type { Job } from './job.ts';
 import { type JobName, jobs } from './jobs.ts';
 
 type Call<Of> = Of extends Job<infer Args, infer Result> ? (...args: Args) => Promise<Result> : never;
@@ -21,8 +21,8 @@ async function yieldIfDue(): Promise<void> {
 }
 
 async function run(name: JobName, args: unknown[]): Promise<unknown> {
-  const { activity, inlineBelow, limits, perform } = jobs[name];
-  if (isSmallerThan(inlineBelow, args)) {
+  const { activity, staysInline, limits, perform } = jobs[name];
+  if (staysInline(args)) {
     await yieldIfDue();
     return perform(args);
   }

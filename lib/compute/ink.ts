@@ -1,6 +1,39 @@
-import { inkId, parseInk } from '../ink/parse/parse.ts';
+// Jobs on ink. They take InkML and keep the strokes to themselves, since thousands of objects are slow to pass on.
+import { LRUCache } from 'lru-cache';
+import { type Ink, inkId, parseInk } from '../ink/parse/parse.ts';
+import { renderTile } from '../ink/render/render.ts';
+import { planTiles, type Tile } from '../ink/tiling/tiles.ts';
 
-export function parseInkWithId(inkml: string) {
-  const ink = parseInk(inkml);
-  return { ...ink, id: ink.strokes.length > 0 ? inkId(ink) : null };
+export interface InkSummary {
+  /** Null if there are no strokes. */
+  id: string | null;
+  strokeCount: number;
+  strokeBottoms: number[];
+  damage: string | undefined;
+}
+
+/** One read runs several jobs on the same ink. */
+const recent = new LRUCache<string, Ink>({
+  maxSize: 32_000_000,
+  sizeCalculation: (_, inkml) => inkml.length + 1000,
+  memoMethod: (inkml) => parseInk(inkml),
+});
+
+export const parsedInk = (inkml: string): Ink => recent.memo(inkml);
+
+export function summariseInk(inkml: string): InkSummary {
+  const ink = parsedInk(inkml);
+  return {
+    id: ink.strokes.length > 0 ? inkId(ink) : null,
+    strokeCount: ink.strokes.length,
+    strokeBottoms: ink.strokes.map(({ box }) => box.y + box.height),
+    damage: ink.damage,
+  };
+}
+
+export const planInkTiles = (inkml: string): Tile[] => planTiles(parsedInk(inkml));
+
+export function drawInkTiles(inkml: string, tiles: Tile[]): Promise<Buffer[]> {
+  const ink = parsedInk(inkml);
+  return Promise.all(tiles.map((tile) => renderTile(ink, tile)));
 }

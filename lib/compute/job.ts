@@ -1,13 +1,15 @@
 import type { Limits } from '../platform/pool.ts';
 
-export interface JobOptions extends Partial<Limits> {
+export interface JobOptions<Args extends unknown[]> extends Partial<Limits> {
   /** Input smaller than this, in characters and bytes, stays on the main thread. Aim at 20 ms for the worst input. */
   inlineBelow?: number;
+  /** A further condition for staying there, on the first argument. */
+  inlineIf?: (first: Args[0]) => boolean;
 }
 
 export interface Job<Args extends unknown[] = never, Result = unknown> {
   activity: string;
-  inlineBelow: number;
+  staysInline(args: unknown[]): boolean;
   limits: Limits;
   perform(args: unknown[]): Promise<Result>;
   /** Only carries the type. */
@@ -26,11 +28,11 @@ export function job<Name extends string, Module extends Record<Name, (...args: n
   activity: string,
   load: () => Promise<Module>,
   name: Name,
-  { inlineBelow = 0, ...limits }: JobOptions = {},
+  { inlineBelow = 0, inlineIf = () => true, ...limits }: JobOptions<NoInfer<Parameters<Module[Name]>>> = {},
 ): Job<Parameters<Module[Name]>, Awaited<ReturnType<Module[Name]>>> {
   return {
     activity,
-    inlineBelow,
+    staysInline: (args) => isSmallerThan(inlineBelow, args) && inlineIf(args[0] as never),
     limits: { ...DEFAULT_LIMITS, ...limits },
     async perform(args): Promise<Awaited<ReturnType<Module[Name]>>> {
       const module = await load();
@@ -40,7 +42,7 @@ export function job<Name extends string, Module extends Record<Name, (...args: n
 }
 
 /** Whether plain data holds fewer characters, bytes and items than `limit`. It stops looking at the limit. */
-export function isSmallerThan(limit: number, data: unknown): boolean {
+function isSmallerThan(limit: number, data: unknown): boolean {
   const pending = [data];
   let size = 0;
   while (pending.length > 0 && size < limit) {

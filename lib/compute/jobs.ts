@@ -6,12 +6,25 @@ const INK = { inlineBelow: 1_000_000 };
 /** Markdown makes far more elements for its length than a page's HTML holds. */
 const NEW_CONTENT = { inlineBelow: 8_000 };
 const EDIT = { inlineBelow: 30_000 };
+/** Characters, or references to them, for which further fonts may have to be loaded. That takes a while. */
+const BEYOND_LATIN = /[^\0-\u024f\u2010-\u2026\u20ac\ufffc]|&#(?:x[\da-f]{3}|\d{3})/i;
+const PICTURE = {
+  ...INK,
+  inlineIf: ({ html }: { html: string }) => html.length < 20_000 && !BEYOND_LATIN.test(html),
+};
 
 export const jobs = {
   // Reading
   readPage: job('Reading this page', () => import('../page/read/read.ts'), 'readPage', PAGE),
   trimmedHtml: job('Reading this page', () => import('../page/read/read.ts'), 'trimmedHtml', PAGE),
-  parseInk: job("Reading this page's ink", () => import('./ink.ts'), 'parseInkWithId', INK),
+  parseInk: job("Reading this page's ink", () => import('./ink.ts'), 'summariseInk', INK),
+
+  // Pictures
+  planInkTiles: job("Laying out this page's ink", () => import('./ink.ts'), 'planInkTiles', INK),
+  drawInkTiles: job("Drawing this page's ink", () => import('./ink.ts'), 'drawInkTiles', INK),
+  planPage: job('Laying out this page', () => import('./pictures.ts'), 'planPage', PICTURE),
+  planAnnotatedPage: job('Laying out this page', () => import('./pictures.ts'), 'planAnnotatedPage', PICTURE),
+  drawPageTiles: job('Drawing this page', () => import('./pictures.ts'), 'drawPageTiles', PICTURE),
 
   // Writing
   composeFragment: job(

@@ -1,6 +1,5 @@
 import type { TextAttachment } from '../attachments/open.ts';
 import type { RequestBudget } from '../graph/budget.ts';
-import type { Ink } from '../ink/parse/parse.ts';
 import type { Tile } from '../ink/tiling/tiles.ts';
 import type { Attachment } from '../page/model/attachments.ts';
 import type { Container } from '../page/model/source.ts';
@@ -18,7 +17,7 @@ import { mirrorStatus } from './status.ts';
 import { pathOf } from './store/catalog.ts';
 import type { Catalog, LocatedPage, PageRecord, Section } from './store/records.ts';
 import { visiblePages } from './store/summary.ts';
-import { tileImage } from './store/tiles.ts';
+import { type NamedInk, tileImages } from './store/tiles.ts';
 
 export { CHECK_TIME_MS } from './check/check.ts';
 export { resourceId, urlOf } from './check/files.ts';
@@ -134,8 +133,8 @@ export class MirrorSession {
     return saveFileText(this.#context, located, attachment, extracted, size);
   }
 
-  tileImage(inkName: string | undefined, ink: Ink, tile: Tile, index: number) {
-    return tileImage(this.#context.runtime.blobs, inkName, ink, tile, index);
+  tileImages(ink: NamedInk, tiles: Tile[], first: number) {
+    return tileImages(this.#context.runtime.blobs, ink, tiles, first);
   }
 
   status() {

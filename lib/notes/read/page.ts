@@ -1,7 +1,7 @@
 import { compute } from '../../compute/compute.ts';
-import type { Box, Ink } from '../../ink/parse/parse.ts';
+import type { InkSummary } from '../../compute/ink.ts';
+import type { Box } from '../../ink/parse/box.ts';
 import type { OpenPage } from '../../mirror/session.ts';
-import { trimmedHtml } from '../../page/read/read.ts';
 import { Failure, ignoring } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
 import type { Call } from '../call.ts';
@@ -9,15 +9,15 @@ import { identify } from './entries.ts';
 import { openPage } from './locate.ts';
 import { drawTiles, missingTileNotes, picturesOfInk, wholePage } from './pictures.ts';
 
-const NO_INK = { strokes: [], bounds: undefined, damage: undefined, id: null };
+const NO_INK: InkSummary = { id: null, strokeCount: 0, strokeBottoms: [], damage: undefined };
 
-async function inkOf(page: OpenPage): ReturnType<typeof compute.parseInk> {
+async function inkOf(page: OpenPage): Promise<InkSummary> {
   const ink = page.ink ? await compute.parseInk(page.ink) : NO_INK;
-  const withheld = ink.strokes.length === 0 && !ink.damage && (await compute.readPage(page.html)).hasInkMarker;
+  const withheld = ink.strokeCount === 0 && !ink.damage && (await compute.readPage(page.html)).hasInkMarker;
   return withheld ? { ...ink, damage: 'OneNote marks ink on this page but sent no strokes' } : ink;
 }
 
-const damageNotes = ({ damage }: Ink): string[] =>
+const damageNotes = ({ damage }: InkSummary): string[] =>
   damage
     ? [`The handwriting is damaged (${damage}), so some or all of it is not shown. The page in OneNote may be fine.`]
     : [];
@@ -49,7 +49,7 @@ async function transcriptOf(call: Call, pageId: string, id: string) {
 /** A page's text and handwriting. The tiles are drawn on demand, from any one onward. */
 export async function readPageWithInk(call: Call, pageId: string, format: 'markdown' | 'html') {
   const page = await openPage(call, pageId);
-  const text = format === 'html' ? trimmedHtml(page.html) : (await compute.readPage(page.html)).markdown;
+  const text = format === 'html' ? await compute.trimmedHtml(page.html) : (await compute.readPage(page.html)).markdown;
   const ink = await inkOf(page);
   const { id } = ink;
   const transcript = id ? await transcriptOf(call, page.page.id, id) : undefined;
@@ -67,14 +67,10 @@ export async function readPageWithInk(call: Call, pageId: string, format: 'markd
           tileCount: 0,
           notes: damageNotes(ink),
         };
-      const { tiles, tileCount, images, notes } = await drawTiles(
-        call,
-        await picturesOfInk(call, page, ink),
-        firstTile,
-      );
+      const { tiles, tileCount, images, notes } = await drawTiles(call, await picturesOfInk(call, page), firstTile);
       const about = {
         id,
-        strokeCount: ink.strokes.length,
+        strokeCount: ink.strokeCount,
         tileCount,
         tiles,
         transcript: transcript?.state,
@@ -103,7 +99,7 @@ export async function viewPage(call: Call, pageId: string, region: Box | undefin
     about: { ...identify(call, page), ...page.freshness },
     version: digest(`${ink.id}${(await compute.readPage(page.html)).markdown}`),
     async draw(firstTile: number) {
-      const drawn = await drawTiles(call, await wholePage(call, page, ink, region), firstTile);
+      const drawn = await drawTiles(call, await wholePage(call, page, region), firstTile);
       const empty =
         drawn.tileCount === 0 ? [`There is nothing to draw ${region ? 'in that region' : 'on this page'}.`] : [];
       return { ...drawn, notes: [...damageNotes(ink), ...drawn.notes, ...empty] };
@@ -120,7 +116,7 @@ export async function saveTranscript(
   // The model may have read newer ink than the mirror holds.
   if ((await inkOf(page)).id !== inkId) page = await openPage(call, page.page.id, { fresh: true });
   const ink = await inkOf(page);
-  if (ink.strokes.length === 0)
+  if (ink.strokeCount === 0)
     throw new Failure('invalid', 'This page has no handwriting to transcribe. Nothing was saved.');
   if (ink.id !== inkId) {
     throw new Failure(
@@ -128,7 +124,7 @@ export async function saveTranscript(
       "The page's ink has changed since that inkId, so nothing was saved. Read it again with get_page_content.",
     );
   }
-  const { tiles } = await picturesOfInk(call, page, ink);
+  const { tiles } = await picturesOfInk(call, page);
   const { missingTiles, replacedCharacters } = await call.transcripts.save({
     ...save,
     inkId,

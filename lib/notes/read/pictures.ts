@@ -1,9 +1,8 @@
 import { compute } from '../../compute/compute.ts';
-import { overlaps } from '../../ink/parse/box.ts';
-import type { Box, Ink } from '../../ink/parse/parse.ts';
-import { planTiles, type Tile } from '../../ink/tiling/tiles.ts';
+import type { PagePlan, PageSource } from '../../compute/pictures.ts';
+import type { Box } from '../../ink/parse/box.ts';
+import type { Tile } from '../../ink/tiling/tiles.ts';
 import type { OpenPage } from '../../mirror/session.ts';
-import { inkTouchesContent } from '../../page/layout/overlap.ts';
 import { counted } from '../../platform/text.ts';
 import type { Call } from '../call.ts';
 import { imageBudgetBytes } from './attachments.ts';
@@ -14,83 +13,88 @@ export interface Picture {
   mimeType: string;
 }
 
-/** A page cut into tiles, which are only drawn when asked for. */
+/** A page cut into tiles, which are only drawn when asked for. `from` and `to` index `tiles`, as in `slice`. */
 export interface Pictures {
   tiles: Tile[];
-  draw(tile: Tile, index: number, maxBytes: number): Promise<Picture>;
-  /** Fetches the images of the first tile, and of those after it that one call can afford. Returns those tiles. */
-  prepare(tiles: Tile[]): Promise<Tile[]>;
+  /** Draws the first of these tiles, and as many after it as one call can afford. They share `maxBytes`. */
+  draw(from: number, to: number, maxBytes: number): Promise<Picture[]>;
   /** What the reader should know of these tiles, once they are drawn. */
-  notes(tiles: Tile[]): string[];
+  notes(from: number, to: number): string[];
 }
 
-const inkAlone = (call: Call, page: OpenPage, ink: Ink): Pictures => ({
-  tiles: planTiles(ink),
-  draw: async (tile, index) => ({
-    bytes: await call.mirror.tileImage(page.inkName, ink, tile, index),
-    mimeType: 'image/png',
-  }),
-  prepare: async (tiles) => tiles,
-  notes: () => [],
-});
+const sourceOf = ({ html, ink }: OpenPage, region?: Box): PageSource => ({ html, inkml: ink ?? '', region });
 
-/** Typed content and images in their places, with the ink on top. */
-export async function wholePage(call: Call, page: OpenPage, ink: Ink | undefined, region?: Box): Promise<Pictures> {
-  const layout = await (await import('../../page/paint/draw.ts')).layOutPage(page.html, ink, { region });
+async function inkAlone(call: Call, { ink, inkName }: OpenPage): Promise<Pictures> {
+  const inkml = ink ?? '';
+  const tiles = await compute.planInkTiles(inkml);
+  return {
+    tiles,
+    async draw(from, to) {
+      const drawn = await call.mirror.tileImages({ inkName, inkml }, tiles.slice(from, to), from);
+      return drawn.map((bytes) => ({ bytes, mimeType: 'image/png' }));
+    },
+    notes: () => [],
+  };
+}
+
+async function picturesOfPlan(call: Call, page: OpenPage, source: PageSource, plan: PagePlan): Promise<Pictures> {
+  const { tiles, missingGlyphs } = plan;
   const { attachments } = await compute.readPage(page.html);
   const images = new PageImages(call, page, attachments);
   const caveats = ['Line wrapping of typed text is approximate.'];
-  if (layout.missingGlyphs) {
+  if (missingGlyphs) {
     caveats.push('Some typed characters have no glyph in the fonts and show as boxes. The page text has them.');
   }
   return {
-    tiles: layout.tiles,
-    async prepare([first, ...further]) {
+    tiles,
+    async draw(from, to, maxBytes) {
+      const [first, ...further] = tiles.slice(from, to);
       if (!first) return [];
-      await images.load(layout.imagesIn(first));
-      const prepared = [first];
+      await images.load(first.images);
+      const affordable = [first];
       for (const tile of further) {
-        if (!(await images.loadIfAffordable(layout.imagesIn(tile)))) break;
-        prepared.push(tile);
+        if (!(await images.loadIfAffordable(tile.images))) break;
+        affordable.push(tile);
       }
-      return prepared;
+      return compute.drawPageTiles(source, affordable, images.bytes, Math.floor(maxBytes / affordable.length));
     },
-    async draw(tile, _index, maxBytes) {
-      const refs = layout.imagesIn(tile);
-      await images.load(refs);
-      const inTile = new Map([...images.bytes].filter(([ref]) => refs.includes(ref)));
-      return layout.render(tile, inTile, { maxBytes });
-    },
-    notes: (tiles) => [...caveats, ...images.notesOn(tiles.flatMap((tile) => layout.imagesIn(tile)))],
+    notes: (from, to) => [...caveats, ...images.notesOn(tiles.slice(from, to).flatMap((tile) => tile.images))],
   };
+}
+
+/** Typed content and images in their places, with the ink on top. */
+export async function wholePage(call: Call, page: OpenPage, region?: Box): Promise<Pictures> {
+  const source = sourceOf(page, region);
+  return picturesOfPlan(call, page, source, await compute.planPage(source));
 }
 
 /**
  * The tiles that have ink, which are the ones that transcripts number. Ink that marks up text or an image means nothing
  * without it, so it is drawn on top of them.
  */
-export async function picturesOfInk(call: Call, page: OpenPage, ink: Ink): Promise<Pictures> {
-  if (!inkTouchesContent(page.html, ink)) return inkAlone(call, page, ink);
-  const whole = await wholePage(call, page, ink);
-  const inked = whole.tiles.filter((tile) => ink.strokes.some(({ box }) => overlaps(box, tile.box)));
-  const leftOut = whole.tiles.length - inked.length;
-  if (leftOut === 0) return whole;
+export async function picturesOfInk(call: Call, page: OpenPage): Promise<Pictures> {
+  const source = sourceOf(page);
+  const plan = await compute.planAnnotatedPage(source);
+  if (!plan) return inkAlone(call, page);
+  const tiles = plan.tiles.filter(({ hasInk }) => hasInk);
+  const pictures = await picturesOfPlan(call, page, source, { ...plan, tiles });
+  const leftOut = plan.tiles.length - tiles.length;
+  if (leftOut === 0) return pictures;
   const note = `Only tiles with ink are sent and numbered here. view_page has the rest: ${counted(leftOut, 'tile')} without ink.`;
-  return { ...whole, tiles: inked, notes: (tiles) => [...whole.notes(tiles), note] };
+  return { ...pictures, notes: (from, to) => [...pictures.notes(from, to), note] };
 }
 
 /** As many tiles from `first` on as the budgets allow, and at least one. */
 export async function drawTiles(call: Call, pictures: Pictures, first: number) {
   const most = Math.max(1, call.runtime.settings.MCP_IMAGE_BUDGET_TILES);
-  const wanted = await pictures.prepare(pictures.tiles.slice(first, first + most));
   let bytesLeft = imageBudgetBytes(call);
-  const share = Math.floor(bytesLeft / wanted.length);
-  const drawn = await Promise.all(wanted.map((tile, at) => pictures.draw(tile, first + at, share)));
+  const drawn = first < pictures.tiles.length ? await pictures.draw(first, first + most, bytesLeft) : [];
   const images = drawn.filter((picture, at) => {
     bytesLeft -= picture.bytes.length;
     return bytesLeft >= 0 || at === 0;
   });
-  const sent = wanted.slice(0, images.length);
+  const end = first + images.length;
+  const sent = pictures.tiles.slice(first, end);
   const tiles = sent.map(({ box }, at) => ({
     tile: first + at + 1,
     x: Math.round(box.x),
@@ -98,7 +102,7 @@ export async function drawTiles(call: Call, pictures: Pictures, first: number) {
     width: Math.round(box.width),
     height: Math.round(box.height),
   }));
-  return { images, tiles, tileCount: pictures.tiles.length, notes: sent.length > 0 ? pictures.notes(sent) : [] };
+  return { images, tiles, tileCount: pictures.tiles.length, notes: sent.length > 0 ? pictures.notes(first, end) : [] };
 }
 
 /** Says which tiles a partial transcript lacks. One that was saved when the page had more tiles lacks all of today's. */

@@ -59,10 +59,10 @@ function patch<Evidence, Result extends object>(
 
 function append(call: Call, located: LocatedPage, fragment: string, position: 'end' | 'start') {
   const plan = async ({ html, ink }: Fetched, content: string) => {
-    const strokes = ink ? (await compute.parseInk(ink)).strokes : [];
+    const bottoms = ink ? (await compute.parseInk(ink)).strokeBottoms : [];
     return planAppend(html, content, {
       position,
-      inkBottom: writingBottom(strokes.map(({ box }) => box.y + box.height)),
+      inkBottom: writingBottom(bottoms),
     });
   };
   return patch(call, located, {
