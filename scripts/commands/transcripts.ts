@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
+import { getSystemErrorMessage } from 'node:util';
+import { detect } from 'chardet';
 import { Failure } from '../../lib/platform/errors.ts';
 import { PRIVATE_FILE } from '../../lib/platform/local/folder.ts';
 import { counted } from '../../lib/platform/text.ts';
@@ -16,10 +18,11 @@ interface Options {
 
 /** Another encoding could only be guessed, and a wrong guess would store garbled transcripts. */
 async function readUtf8(file: string): Promise<string> {
-  const bytes = await readFile(file);
+  const bytes = await readFile(file).catch(({ code, errno }) => {
+    throw refusedImport(`Cannot read ${file}: ${code === 'EISDIR' ? 'it is a folder' : getSystemErrorMessage(errno)}.`);
+  });
   // UTF-16 of plain English is also valid UTF-8, with every other byte zero.
   if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
-  const { detect } = await import('chardet');
   const guess = isUtf8(bytes) ? 'UTF-16' : detect(bytes);
   throw refusedImport(`${file} is not in the UTF-8 encoding; it looks like ${guess}. Save it as UTF-8.`);
 }
