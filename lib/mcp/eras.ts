@@ -8,8 +8,10 @@ export const MODERN_VERSION = '2026-07-28';
 
 const LEGACY_ONLY_METHODS = ['initialize', 'ping'];
 
-export const isModern = (request: JSONRPCRequest): boolean =>
-  request.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+/** The protocol version in a request's envelope. It is the client's word, so it may be of any type. */
+export const envelopeVersion = (request: JSONRPCRequest): unknown => request.params?._meta?.[PROTOCOL_VERSION_META_KEY];
+
+export const isModern = (request: JSONRPCRequest): boolean => envelopeVersion(request) !== undefined;
 
 /** A method that only the legacy era has is served in that era, whatever envelope the client added. */
 export function withoutStrayEnvelope(request: JSONRPCRequest): JSONRPCRequest {

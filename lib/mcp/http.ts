@@ -1,5 +1,5 @@
 // The MCP endpoint over HTTP. A request passes the guards (guards.ts), is read (messages.ts), has its grant and scope
-// checked here, and is answered by the SDK (replies.ts). There is no session, so any instance can serve any request.
+// checked here, and is answered by the SDK (answer.ts). There is no session, so any instance can serve any request.
 
 import cors from 'cors';
 import express, { type Express, type RequestHandler, type Router } from 'express';

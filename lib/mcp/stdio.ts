@@ -1,19 +1,17 @@
 import { finished } from 'node:stream/promises';
 import {
   deserializeMessage,
-  InMemoryTransport,
   isJSONRPCRequest,
   type JSONRPCMessage,
   type JSONRPCRequest,
   PARSE_ERROR,
-  type Server,
   serializeMessage,
 } from '@modelcontextprotocol/server';
-import { serveStdio as serveConnection } from '@modelcontextprotocol/server/stdio';
 import split from 'split2';
 import type { Notes } from '../notes/notes.ts';
 import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import { answer } from './answer.ts';
 import { withoutStrayEnvelope } from './eras.ts';
 import { createMcpServer } from './server.ts';
 
@@ -35,20 +33,6 @@ function readRequest(line: string): JSONRPCRequest | undefined {
   }
 }
 
-/** The SDK holds a connection to the era that it opened in, so each request gets a connection of its own. */
-async function answer(request: JSONRPCRequest, newServer: () => Server): Promise<void> {
-  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
-  const connection = serveConnection(newServer, { transport: serverEnd });
-  const answered = Promise.withResolvers<void>();
-  clientEnd.onmessage = (message) => {
-    send(message);
-    answered.resolve();
-  };
-  await clientEnd.send(request);
-  await answered.promise;
-  await connection.close();
-}
-
 /** Serves one client on stdin and stdout. Resolves when its input has ended, or `stop` has, and every request is answered. */
 export async function serveStdio(runtime: Runtime, notes: Notes, stop: Promise<unknown>): Promise<void> {
   const newServer = () => createMcpServer(runtime, notes, { subject: 'local' });
@@ -59,7 +43,10 @@ export async function serveStdio(runtime: Runtime, notes: Notes, stop: Promise<u
   lines.on('data', (line: string) => {
     const request = readRequest(line);
     if (!request) return;
-    const answering = answer(request, newServer).finally(() => underWay.delete(answering));
+    const answering = answer(request, newServer).then((messages) => {
+      for (const message of messages) send(message);
+      underWay.delete(answering);
+    });
     underWay.add(answering);
   });
 

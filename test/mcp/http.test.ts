@@ -176,17 +176,20 @@ test('a modern request is checked like any other, and refused if its headers nam
   const mcp = await startMcp(t);
   const token = await mcp.token({ access: 'read' });
   const write = modernMessage('tools/call', { name: 'create_notebook', arguments: { name: 'New' } });
-  assert.equal((await mcp.send(token, write, { 'mcp-name': 'list_notebooks' })).status, 403);
+  assert.equal((await mcp.send(token, write)).status, 403);
+  assert.equal((await mcp.send(token, write, { 'mcp-name': 'list_notebooks' })).status, 400);
   const read = modernMessage('tools/call', { name: 'list_notebooks' });
   for (const headers of [{ 'mcp-name': 'get_status' }, { 'mcp-method': 'tools/list' }]) {
     const { status, body } = await mcp.send(token, read, headers);
     assert.deepEqual([status, body.error.code], [400, -32020]);
   }
   assert.equal((await mcp.send(token, [read])).status, 400);
-  assert.equal((await mcp.send(token, modernMessage('tools/call', { name: 'é\n☕' }))).body.result.isError, true);
-  for (const odd of [modernMessage('☕\n'), modernMessage('tools/list', {}, 1, { toString: 1 })]) {
-    assert.equal((await mcp.send(token, odd)).status, 400);
-  }
+  const encoded = { 'mcp-name': `=?base64?${Buffer.from('é☕').toString('base64')}?=` };
+  assert.equal(
+    (await mcp.send(token, modernMessage('tools/call', { name: 'é☕' }), encoded)).body.result.isError,
+    true,
+  );
+  assert.equal((await mcp.send(token, modernMessage('tools/list', {}, 1, { toString: 1 }))).status, 400);
 });
 
 test('an unknown method is a 404 only to a modern client, and a subscription holds no request open', async (t) => {
