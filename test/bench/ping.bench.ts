@@ -1,4 +1,5 @@
-// How long a ping waits while one heavy call runs, through the built command over stdio. ONLY=word picks calls.
+// How long a ping waits while one heavy call runs, through the built command over stdio. ONLY=word picks calls,
+// and LOG=1 shows the server's log.
 
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -102,7 +103,7 @@ async function measure() {
   };
   const client = new Client({ name: 'bench', version: '1' });
   await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [CLI, 'stdio'], env, stderr: 'ignore' }),
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'stdio'], env, stderr: process.env.LOG ? 'inherit' : 'ignore' }),
   );
   const { attempt, call } = toolsOf(client);
   try {
