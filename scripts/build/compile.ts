@@ -9,6 +9,7 @@ const INSTALLED = [
   '@google-cloud/pubsub',
   '@google-cloud/storage',
   '@resvg/resvg-js',
+  'fontkit',
   'google-gax',
   'open',
   'sharp',

@@ -45,3 +45,9 @@ test('no function loads a heavy package as it starts', () => {
     assert.deepEqual(packages, ['@google-cloud/functions-framework'], name);
   }
 });
+
+test('no bundled package looks for a data file beside itself, where the bundle has none', () => {
+  for (const [name, bytes] of Object.entries(filesOf('mcp'))) {
+    assert.equal(/new URL\("\.\.?\/[^"]+",import\.meta\.url/.exec(textOf(bytes))?.[0], undefined, name);
+  }
+});
