@@ -16,7 +16,7 @@ const INSTALLED = [
   'tinypool',
 ];
 
-const FONTS = Object.keys(manifest.dependencies).filter((name) => name.startsWith('@fontsource'));
+export const FONTS = Object.keys(manifest.dependencies).filter((name) => name.startsWith('@fontsource'));
 
 /** Found with import.meta.resolve, so that the only sign of them in a bundle is their name. */
 const RESOLVED = [...FONTS, '@embedpdf/pdfium', '@firecrawl/anydoc-wasm'];

@@ -1,18 +1,22 @@
 import { zipSync } from 'fflate';
-import { compile } from './compile.ts';
+import { compile, FONTS } from './compile.ts';
 import { manifestFiles } from './manifest.ts';
 
 const PUBSUB = '@google-cloud/pubsub';
 const STORAGE = '@google-cloud/storage';
 
-/** Each function, with the Google clients that it has no role to use and so does not install. */
+/** The list of jobs names every job's packages, whichever jobs a function runs. */
+const PAGE_DRAWING = ['fontkit', ...FONTS];
+const ATTACHMENTS = ['@embedpdf/pdfium', '@firecrawl/anydoc-wasm'];
+
+/** Each function, with the packages that its bundle names but never loads, and so does not install. */
 export const FUNCTIONS: Record<string, string[]> = {
   mcp: [],
   oauth: [PUBSUB, STORAGE],
   keepalive: [PUBSUB, STORAGE],
-  sync: [],
-  sweep: [],
-  'render-ink': [PUBSUB],
+  sync: PAGE_DRAWING,
+  sweep: PAGE_DRAWING,
+  'render-ink': [PUBSUB, ...PAGE_DRAWING, ...ATTACHMENTS],
 };
 
 /** The same sources and lock file give the same bytes, so Terraform redeploys only the functions that changed. */

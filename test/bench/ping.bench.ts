@@ -68,7 +68,7 @@ function heavyCalls({ sectionId, small, huge, table, ink, annotated, japanese, p
     'edit with 190,000 spaces, refused': edit(small, `a${' '.repeat(190_000)}b`, 'c'),
     'read 20,000 strokes': ['get_page_content', { pageId: ink }],
     'draw 20,000 strokes over text': ['view_page', { pageId: annotated }],
-    'write 500 KB of Markdown': create('Some **ordinary** words, and `code`.\n\n'.repeat(13_000)),
+    'write 500 KB of Markdown': create('Some **ordinary** words, and a few more words after those.\n\n'.repeat(8500)),
     'write 3 MB of one-letter lines, refused': create('a\n'.repeat(1_500_000)),
     'read a 300-page PDF': open(pdf),
     'draw a PDF page': open(pdf, { page: 2 }),
@@ -103,7 +103,12 @@ async function measure() {
   };
   const client = new Client({ name: 'bench', version: '1' });
   await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [CLI, 'stdio'], env, stderr: process.env.LOG ? 'inherit' : 'ignore' }),
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [CLI, 'stdio'],
+      env,
+      stderr: process.env.LOG ? 'inherit' : 'ignore',
+    }),
   );
   const { attempt, call } = toolsOf(client);
   try {

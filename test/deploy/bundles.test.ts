@@ -26,7 +26,7 @@ test('every file in functions/ has a bundle, with pinned dependencies, no script
 });
 
 test('a second build, in another time zone, gives the same bytes', () => {
-  const build = `process.stdout.write((await (await import('./scripts/bundle/function.ts')).bundleFunction('mcp')).zip)`;
+  const build = `process.stdout.write((await (await import('./scripts/build/function.ts')).bundleFunction('mcp')).zip)`;
   const options = { env: { TZ: 'Pacific/Chatham' }, maxBuffer: 2 ** 26 };
   const again = execFileSync(process.execPath, ['--input-type=module', '-e', build], options);
   assert.ok(again.equals(readFileSync('dist/functions/mcp.zip')));
