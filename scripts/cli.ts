@@ -9,18 +9,24 @@ const program = new Command('onenote-mcp')
   .showHelpAfterError('Add --help for usage.');
 
 const DEMO = ['--demo', 'use the simulated account'] as const;
+const folderOption = () =>
+  program
+    .createOption('--folder <dir>', 'read notebooks from the section files in this folder: read-only, with no sign-in')
+    .env('ONENOTE_FOLDER');
 const PROJECT = ['--project <id>', 'use the deployed store of this Google Cloud project'] as const;
 
 program
   .command('serve')
   .description('serve MCP over HTTP on 127.0.0.1:PORT, and keep the mirror in sync')
   .option('--demo', 'use the simulated account, as it does with no Microsoft settings')
+  .addOption(folderOption())
   .action(async (options) => (await import('./commands/serve.ts')).serve(options));
 
 program
   .command('stdio')
   .description('serve MCP on stdin and stdout, for Claude Desktop and Claude Code')
   .option(...DEMO)
+  .addOption(folderOption())
   .addHelpText('after', ({ command }) => desktopHelp(command.opts()))
   .action(async (options) => (await import('./commands/stdio.ts')).stdio(options));
 
@@ -31,6 +37,7 @@ program
   .argument('[json]', `its arguments, such as '{"query":"garden"}'`)
   .option('--out <dir>', 'folder for the images', '.')
   .option(...DEMO)
+  .addOption(folderOption())
   .option(...PROJECT)
   .addHelpText(
     'after',
@@ -53,6 +60,7 @@ program
   .option('--sweep-all', 'as --sweep, frozen notebooks included')
   .option('--json', 'print the report as JSON')
   .option(...DEMO)
+  .addOption(folderOption())
   .option(...PROJECT)
   .action(async (options) => (await import('./commands/sync.ts')).sync(options));
 
@@ -60,6 +68,7 @@ program
   .command('reset-mirror')
   .description('drop what can be fetched again; keep the sign-in, clients and transcripts')
   .option(...DEMO)
+  .addOption(folderOption())
   .option(...PROJECT)
   .action(async (options) => (await import('./commands/reset-mirror.ts')).resetMirror(options));
 
@@ -78,6 +87,7 @@ program
   .option('--force', 'let export replace an existing file')
   .option(...PROJECT)
   .option(...DEMO)
+  .addOption(folderOption())
   .action(async (action, file, options) =>
     (await import('./commands/transcripts.ts')).transcripts(action, file, options),
   );
@@ -112,6 +122,7 @@ program
   .option('--revoke-all', 'disconnect every one')
   .option(...PROJECT)
   .option('--demo', "use the demo's store")
+  .addOption(folderOption())
   .action(async (options) => (await import('./commands/clients.ts')).clients(options));
 
 await program.parseAsync().catch((error: unknown) => {

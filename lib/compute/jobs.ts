@@ -45,6 +45,9 @@ export const jobs = {
   attachmentText: job('Reading this file', () => import('../attachments/open.ts'), 'attachmentText', { slow: true }),
 
   // Section files
+  listFilePages: job('Reading this section', () => import('./section-files.ts'), 'listFilePages', { seconds: 120 }),
+  readFilePage: job('Reading this page', () => import('./section-files.ts'), 'readFilePage'),
+  readEmbeddedFile: job('Reading this file', () => import('./section-files.ts'), 'readEmbeddedFile'),
 
   // Search
 

@@ -60,7 +60,7 @@ export async function callTool(
     if (isHidden(runtime, tool))
       throw new Failure(
         'forbidden',
-        'This server is read-only (ONENOTE_READ_ONLY), so nothing was written. Only its owner can change that.',
+        `This server is read-only (${runtime.settings.ONENOTE_FOLDER ? 'it serves section files' : 'ONENOTE_READ_ONLY'}), so nothing was written. Only its owner can change that.`,
       );
     const run = tool.prepare(args);
     const [answer, graphRequests] = await withDeadline(STORE_TIME_MS, async () => {

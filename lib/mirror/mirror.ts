@@ -7,6 +7,7 @@
 // - A record is confirmed while we have reason to think that it still matches OneNote. A check makes it so.
 //
 // Other folders use this file, session.ts for one call's reads, changes.ts for writes, and sync/ for background work.
+import { openFolder } from '../folder/folder.ts';
 import type { RequestBudget } from '../graph/budget.ts';
 import { openGraph } from '../graph/graph.ts';
 import type { Graph } from '../graph/types.ts';
@@ -35,20 +36,22 @@ export function openMirror(runtime: Runtime): Mirror {
   const transcripts = openTranscripts(runtime);
   const selection = new Selection(runtime.settings);
   const shutdown = new AbortController();
-  const accounts = new Accounts(runtime, graph, (own) => ({
+  const openParts = (own: Runtime) => ({
     runtime: own,
     selection,
     shutdown,
     store: new Store(own),
     index: openSearchIndex(own, transcripts),
     runningChecks: new Map(),
-  }));
-  return {
-    runtime,
-    graph,
-    transcripts,
-    shutdown,
-    ofAccount: (budget) => accounts.current(budget),
-    close: () => accounts.close(),
-  };
+  });
+  const shared = { runtime, graph, transcripts, shutdown };
+
+  const root = runtime.settings.ONENOTE_FOLDER;
+  if (root) {
+    // A folder has the store to itself, and nobody signs in to it.
+    const folder = { ...openParts(runtime), graph, source: openFolder(root, runtime.clock) };
+    return { ...shared, ofAccount: async () => folder, close: () => folder.index.close() };
+  }
+  const accounts = new Accounts(runtime, graph, openParts);
+  return { ...shared, ofAccount: (budget) => accounts.current(budget), close: () => accounts.close() };
 }

@@ -7,6 +7,7 @@ import { Changes } from './changes.ts';
 import type { AreaId } from './check/area.ts';
 import { type Context, freshContext, type MirrorParts, openContext } from './check/context.ts';
 import { downloadFile, saveFileText, storedFile, storedFileText } from './check/files.ts';
+import { datedBy } from './check/freshness.ts';
 import { type IndexQuery, queryIndex } from './check/indexing.ts';
 import { readListing } from './check/listing.ts';
 import { locatePage, locateSection } from './check/locate.ts';
@@ -44,7 +45,10 @@ export class MirrorSession {
   static async open(mirror: MirrorParts, budget: RequestBudget, { usesIndex = false } = {}) {
     const readsIndex = usesIndex && mirror.runtime.settings.MIRROR_READ_ENABLED;
     const transcriptCursor = readsIndex ? mirror.index.headStart() : undefined;
-    return new MirrorSession(await openContext(mirror, budget), transcriptCursor);
+    const context = await openContext(mirror, budget);
+    // One look at a folder confirms every page whose file has not changed.
+    if (mirror.source.isFolder) await confirmTree(context);
+    return new MirrorSession(context, transcriptCursor);
   }
 
   private constructor(context: Context, transcriptCursor: Promise<string | undefined> | undefined) {
@@ -96,16 +100,17 @@ export class MirrorSession {
     return readChildren(this.#contextFor(options), container);
   }
 
-  pages(section: Section, options?: ReadOptions) {
-    return readListing(this.#contextFor(options), section);
+  async pages(section: Section, options?: ReadOptions) {
+    return datedBy(this.#context, [section], await readListing(this.#contextFor(options), section));
   }
 
-  page(located: LocatedPage, options?: ReadOptions) {
-    return readPage(this.#contextFor(options), located);
+  async page(located: LocatedPage, options?: ReadOptions) {
+    return datedBy(this.#context, [located.section], await readPage(this.#contextFor(options), located));
   }
 
-  survey(areaId: AreaId) {
-    return survey(this.#context, areaId);
+  async survey(areaId: AreaId) {
+    const surveyed = await survey(this.#context, areaId);
+    return datedBy(this.#context, surveyed.sections, surveyed);
   }
 
   /** The section's pages with no check, so as current as the last `survey` said. */

@@ -58,6 +58,7 @@ const schema = z.object({
   ONENOTE_CLIENT_ID: text,
   ONENOTE_AUTHORITY: baseUrl.default('https://login.microsoftonline.com/common'),
   ONENOTE_ACCESS_TOKEN: text,
+  ONENOTE_FOLDER: folder.optional(),
   ONENOTE_LOCATIONS: locations.default(['me']),
   ONENOTE_READ_ONLY: flag(false),
   ONENOTE_TIME_ZONE: timeZone.optional(),
@@ -149,6 +150,7 @@ export function loadSettings(env: Environment, ...checks: SettingsCheck[]): Sett
     ...checks.flatMap((check) => check(given, cloud)),
   ];
   if (given.K_SERVICE && given.ONENOTE_ACCESS_TOKEN) problems.push('ONENOTE_ACCESS_TOKEN is for local use only');
+  if (cloud && given.ONENOTE_FOLDER) problems.push('ONENOTE_FOLDER is for local use only');
   if (cloud && !given.K_SERVICE && !given.GOOGLE_CLOUD_PROJECT) {
     problems.push('GOOGLE_CLOUD_PROJECT must name the project that holds MIRROR_BUCKET');
   }

@@ -35,7 +35,7 @@ async function saveImage(
 export async function call(
   tool: string,
   json: string | undefined,
-  options: { demo?: boolean; project?: string; out: string },
+  options: { demo?: boolean; folder?: string; project?: string; out: string },
 ): Promise<void> {
   const args = parseArguments(json?.trim() || '{}');
   const cannotSave = ({ code }: NodeJS.ErrnoException) => {

@@ -8,6 +8,7 @@ import { inTurn } from '../host/turn.ts';
 
 interface SyncOptions {
   demo?: boolean;
+  folder?: string;
   project?: string;
   sweep?: boolean;
   sweepAll?: boolean;
@@ -48,7 +49,9 @@ async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   return finished ? report : { ...report, finished, stoppedBy, resumesAt, problem };
 }
 
-function describe(report: Report, { demo }: SyncOptions): string {
+function describe(report: Report, { demo, folder }: SyncOptions): string {
+  let flag = folder ? ` --folder "${folder}"` : '';
+  if (demo) flag = ' --demo';
   const { remaining, unmatchedNotebooks, clockSkewSeconds, resumesAt } = report;
   const unread = [
     report.sectionsFailed && counted(report.sectionsFailed, 'section'),
@@ -58,8 +61,7 @@ function describe(report: Report, { demo }: SyncOptions): string {
   return [
     `${counted(report.requests, 'request')}, ${counted(report.sections, 'section')} listed.`,
     `Pages: ${report.pagesUpdated} updated, ${report.pagesSkipped} unchanged, ${report.pagesDeleted} deleted, ${report.pagesFailed} failed.`,
-    unread.length > 0 &&
-      `${unread.join(' and ')} could not be read. \`onenote-mcp call get_status${demo ? ' --demo' : ''}\` says why.`,
+    unread.length > 0 && `${unread.join(' and ')} could not be read. \`onenote-mcp call get_status${flag}\` says why.`,
     report.finished && 'Nothing more to sync.',
     report.stoppedBy === 'throttled' &&
       `Out of Microsoft's quota${toGo}. Run this again ${resumesAt ? `after ${resumesAt}` : 'later'}, or leave \`serve\` running.`,

@@ -24,6 +24,8 @@ export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promis
     await queue.publish('sync', {});
     await queue.idle();
     if (mirror.shutdown.signal.aborted) return;
+    // A folder hides no edits, and has no sign-in to keep alive.
+    if (runtime.settings.ONENOTE_FOLDER) return;
     if (await isDue('sweep', DAY)) await queue.publish('sweep', {});
     if (await isDue('keepalive', 7 * DAY)) await (await import('../../lib/msal/keepalive.ts')).keepAlive(runtime);
   };

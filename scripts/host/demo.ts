@@ -7,11 +7,13 @@ import { openRuntime } from '../../lib/platform/open.ts';
 import type { Queue } from '../../lib/platform/ports.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
 import { loadSettings, type SettingsCheck } from '../../lib/platform/settings.ts';
+import { chosenFolder, folderSettings } from './folder.ts';
 import { commandSettings } from './settings.ts';
 import { inTurn } from './turn.ts';
 
 interface CommandOptions {
   demo?: boolean;
+  folder?: string;
   project?: string;
   queue?: Queue;
   log?: Log;
@@ -19,7 +21,10 @@ interface CommandOptions {
 
 /** Every setting that could lead to a real account, its notebooks or its cloud state. */
 const REAL_ACCOUNT =
-  /^(ONENOTE_(CLIENT_ID|AUTHORITY|ACCESS_TOKEN|LOCATIONS)|GRAPH_BASE_URL|MIRROR_(BUCKET|\w*NOTEBOOKS)|GOOGLE_CLOUD_PROJECT|K_SERVICE|FIRESTORE_\w+)$/;
+  /^(ONENOTE_(CLIENT_ID|AUTHORITY|FOLDER|ACCESS_TOKEN|LOCATIONS)|GRAPH_BASE_URL|MIRROR_(BUCKET|\w*NOTEBOOKS)|GOOGLE_CLOUD_PROJECT|K_SERVICE|FIRESTORE_\w+)$/;
+
+const withoutAccount = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !REAL_ACCOUNT.test(name)));
 
 /** Bugs, and a lost store. A command explains every other failure in its own words. */
 const bugsOnly: Log = (event, fields, severity) => {
@@ -29,7 +34,7 @@ const bugsOnly: Log = (event, fields, severity) => {
 
 async function openDemo(options: CommandOptions, checks: SettingsCheck[]): Promise<Runtime> {
   if (options.project) throw new Failure('invalid', 'The demo is local. Leave out either --demo or --project.');
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REAL_ACCOUNT.test(name)));
+  const env = withoutAccount();
   const folder = join(loadSettings(env, ...checks).ONENOTE_MCP_DATA_DIR, 'demo');
   const [{ startSimulator }, { demoAccount }, { MILD_QUIRKS }] = await Promise.all([
     import('../../lib/simulator/server.ts'),
@@ -74,9 +79,11 @@ export function syncedFirst(notes: Notes): Notes {
   };
 }
 
-/** The runtime that a command's `--demo` and `--project` ask for. */
+/** The runtime that a command's `--demo`, `--folder` and `--project` ask for. */
 export async function openCommandRuntime(given: CommandOptions, ...checks: SettingsCheck[]): Promise<Runtime> {
   const options = { log: bugsOnly, ...given };
+  const folder = chosenFolder(options);
+  if (folder) return openRuntime(await folderSettings(folder, withoutAccount(), checks), options);
   return options.demo ? openDemo(options, checks) : openRuntime(commandSettings(options, ...checks), options);
 }
 
@@ -85,8 +92,8 @@ const needsMicrosoft: SettingsCheck = (given) =>
   given.ONENOTE_CLIENT_ID || given.ONENOTE_ACCESS_TOKEN
     ? []
     : [
-        'Set ONENOTE_CLIENT_ID (then run `onenote-mcp bootstrap`) or ONENOTE_ACCESS_TOKEN, or add --demo to try a simulated account',
+        'Set ONENOTE_CLIENT_ID (then run `onenote-mcp bootstrap`) or ONENOTE_ACCESS_TOKEN, or add --folder DIR to read section files, or --demo to try a simulated account',
       ];
 
 export const openAccount = (options: CommandOptions, ...checks: SettingsCheck[]): Promise<Runtime> =>
-  openCommandRuntime(options, ...checks, ...(options.demo ? [] : [needsMicrosoft]));
+  openCommandRuntime(options, ...checks, ...(options.demo || chosenFolder(options) ? [] : [needsMicrosoft]));

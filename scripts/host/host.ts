@@ -18,11 +18,11 @@ const stopRequested = () =>
   });
 
 /** What `serve` and `stdio` share: the notes, their background work, and a signal to stop. */
-export async function openHost(demo: boolean | undefined, ...checks: SettingsCheck[]) {
+export async function openHost({ demo, folder }: { demo?: boolean; folder?: string }, ...checks: SettingsCheck[]) {
   // A client that goes away takes the log's pipe with it, and a write under way must still finish.
   process.stderr.on('error', () => {});
   const queue = new LocalQueue(stderrLog);
-  const runtime = await openAccount({ demo, queue, log: stderrLog }, ...checks);
+  const runtime = await openAccount({ demo, folder, queue, log: stderrLog }, ...checks);
   const notes = demo ? syncedFirst(openNotes(runtime)) : openNotes(runtime);
   let stopBackground: (() => Promise<void>) | undefined;
   return {

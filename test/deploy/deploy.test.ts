@@ -99,7 +99,7 @@ describe('the Terraform plan', { skip: !plan && 'no Terraform' }, () => {
     const { env } = plans.every_option.functions.find(({ name }) => name === 'mcp');
     assert.deepEqual(
       SETTING_NAMES.filter((name) => /^(ONENOTE|GRAPH|MIRROR)_/.test(name) && !(name in env)),
-      ['ONENOTE_ACCESS_TOKEN', 'ONENOTE_MCP_DATA_DIR', 'MIRROR_SYNC_INTERVAL_MINUTES'],
+      ['ONENOTE_ACCESS_TOKEN', 'ONENOTE_FOLDER', 'ONENOTE_MCP_DATA_DIR', 'MIRROR_SYNC_INTERVAL_MINUTES'],
     );
   });
 

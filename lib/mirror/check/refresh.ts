@@ -15,6 +15,8 @@ const REFRESH_REQUESTS = 12;
 const FEW_TASKS = 20;
 /** With no mirror to build on, these requests are all that the answer has. */
 const OFFLINE_REQUESTS = 40;
+/** A folder takes no requests, so only time limits its refresh. */
+const FOLDER_TIME_MS = 3 * CHECK_TIME_MS;
 /** Below this share of the hour, a refresh spends only on changes. */
 const SPARE_SHARE = 0.25;
 
@@ -47,6 +49,11 @@ class Refresh {
       return treeFailure ?? runner.failure;
     }
 
+    if (this.#context.source.isFolder) {
+      if (!(await runner.run(() => this.#everything()))) await askForSync(this.#context.runtime);
+      return treeFailure ?? runner.failure;
+    }
+
     const hasAllChanges = await runner.run(() => this.#plan().changes());
     if (hasAllChanges) {
       await this.#withSpareQuota(this.#plan().unlisted());
@@ -63,6 +70,11 @@ class Refresh {
   #plan(isWanted: (section: Section) => boolean = () => true): Plan {
     const sections = sectionsIn(this.#context.view, this.#areaId).filter(isWanted);
     return new Plan(this.#context, sections, this.#runner.tried);
+  }
+
+  #everything(): Tasks[] {
+    const plan = this.#plan();
+    return [...plan.changes(), plan.unlisted(), plan.missing(), ...plan.retries(), plan.unconfirmed()];
   }
 
   #readGroups(maxNotebooks: number): Promise<Failure | undefined> {
@@ -103,11 +115,12 @@ class Refresh {
 export function refresh(context: Context, areaId: AreaId): Promise<Failure | undefined> {
   const { view, budget, freshSince } = context;
   const maxRequests = Math.max(1, (view.offline ? OFFLINE_REQUESTS : REFRESH_REQUESTS) - budget.spent);
+  const withinMs = context.source.isFolder ? FOLDER_TIME_MS : CHECK_TIME_MS;
   const lastWriteAt = () => writtenUntil(view.head, (write) => write.finishedAt !== undefined);
   const work = (session: Session) => new Refresh(context, session, areaId, maxRequests).run();
   return check(context, {
     key: `refresh ${areaId ?? ''}`,
     isAnswered: (startedAt) => startedAt >= Math.max(freshSince, lastWriteAt()),
-    run: () => withSource(context, work, { withinMs: CHECK_TIME_MS, maxRequests }),
+    run: () => withSource(context, work, { withinMs, maxRequests }),
   });
 }

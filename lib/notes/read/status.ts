@@ -11,9 +11,24 @@ function outageStatus(error: unknown) {
   return { state: 'The store is out of reach, so reads go straight to OneNote.', cause: error.message };
 }
 
+/** Reads the files first, so that it can name every one that is refused. */
+async function folderStatus({ mirror, runtime }: Call) {
+  const { freshness } = await mirror.survey(undefined);
+  const storeLost = await recentStoreLoss(runtime).catch(ignoring('store-unavailable'));
+  return {
+    ...freshness,
+    folder: runtime.settings.ONENOTE_FOLDER,
+    ...(await mirror.status()),
+    storeLost,
+    readOnly: true,
+  };
+}
+
 /** From the store alone: it costs no Graph request. */
-export async function status({ mirror, graph, runtime }: Call) {
+export async function status(call: Call) {
+  const { mirror, graph, runtime } = call;
   const { settings } = runtime;
+  if (settings.ONENOTE_FOLDER) return folderStatus(call);
   const [held, quota, signIn, storeLost] = await Promise.all([
     mirror.status().catch(outageStatus),
     graph.quota(),

@@ -99,6 +99,8 @@ export interface Quota {
 }
 
 export interface Source<Endpoints extends Reader = Reader> {
+  /** Section files on disk. Reading them is free and never lags, but they can be older than OneNote. */
+  readonly isFolder?: boolean;
   /** Runs work within an allowance, then gives back what was reserved and not spent. */
   session<T>(allowance: Allowance, work: (session: Session<Endpoints>) => Promise<T>): Promise<T>;
   quota(): Promise<Quota>;
