@@ -1,3 +1,5 @@
+// Graph gives no heights and no line breaks. They are worked out here, from the fonts' widths and OneNote's habits. Content
+// flows down a frame and comes out as pieces: lines, images, tags and rectangles, each at its place on the page.
 import { type ChildNode, type Document, type Element, hasChildren, isTag, isText } from 'domhandler';
 import { itemNumbers, listStyleOf, numberLabel } from '../model/lists.ts';
 import { bodyOf, isDroppedMarker, UNSEEN } from '../model/parse.ts';
@@ -13,8 +15,6 @@ import type { Piece } from './pieces.ts';
 import { layOutTable } from './table.ts';
 import { BODY_TEXT, looksSame, pitchOf, styleInside, type TextStyle } from './text-style.ts';
 import { collapsed, printable } from './whitespace.ts';
-
-// Graph gives no heights and no line breaks. They are worked out here, from the font's widths and OneNote's habits.
 
 /** The height of a line of body text, and so of a `<br>`. */
 export const LINE_PITCH = pitchOf(BODY_TEXT);

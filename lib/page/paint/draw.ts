@@ -1,3 +1,4 @@
+// A page as pictures. layout/ places its pieces, ink/ cuts the page into tiles, and paint.ts draws one tile as layers.
 import { setImmediate } from 'node:timers/promises';
 import { type Box, overlaps } from '../../ink/parse/box.ts';
 import type { Ink } from '../../ink/parse/parse.ts';

@@ -43,13 +43,11 @@ export async function paint({ ink, contentOf, ...scene }: Scene, tile: Tile, max
   const visible = scene.pieces.filter(inView);
   const { images, standIns } = await drawEmbeds(visible, contentOf, tile);
   const pieces = [...visible, ...standIns.filter(inView)];
-  const cells = pieces.filter(({ kind }) => kind === 'rectangle');
+  const backgrounds = pieces.filter(({ kind }) => kind === 'rectangle');
+  const foreground = pieces.filter(({ kind }) => kind !== 'rectangle');
   const [canvas, typed, highlights, pens] = await Promise.all([
-    pieceLayer(cells, tile),
-    pieceLayer(
-      pieces.filter(({ kind }) => kind !== 'rectangle'),
-      tile,
-    ),
+    pieceLayer(backgrounds, tile),
+    pieceLayer(foreground, tile),
     svgLayer(inkSvg(ink, tile, 'highlighters')),
     svgLayer(inkSvg(ink, tile, 'pens')),
   ]);

@@ -1,3 +1,4 @@
+// A page as blocks: paragraphs, lists and tables. A paragraph is made of runs, and an atom is a run that is not text.
 import { type ChildNode, type Document, type Element, isCDATA, isTag, isText, type ParentNode } from 'domhandler';
 import { type Attachment, attachmentsOf } from '../model/attachments.ts';
 import { itemNumbers } from '../model/lists.ts';
@@ -81,6 +82,17 @@ const holdsTag = (node: ChildNode): boolean =>
 const isNamed = (node: ChildNode, ...names: string[]): node is Element => isTag(node) && names.includes(node.name);
 export const isBlank = (run: Run): boolean => !run.atom && !/[^\s\ufffc]/.test(run.text);
 
+const linesAndBreaks = (text: string): string[] => text.replace(/\r\n?/g, '\n').split(/(\n)/);
+
+/** White space with a line end in it is the source's own layout: one space, or nothing at the start of a line. */
+export function withoutSourceLayout(text: string, atLineStart = false): string {
+  if (!/[\r\n]/.test(text)) return text;
+  return text.replace(/[ \t\r\n]+/g, (space, at) => {
+    if (!/[\r\n]/.test(space)) return space;
+    return at === 0 && atLineStart ? '' : ' ';
+  });
+}
+
 /** Turns a page's elements into paragraphs, lists and tables, in reading order. */
 export class PageContent {
   readonly blocks: Block[] = [];
@@ -118,7 +130,7 @@ export class PageContent {
         flush();
         this.#paragraph(holder, [node], context, blocks);
       } else {
-        // A tag marks a line, so a tagged span that starts one starts a paragraph.
+        // A tag belongs to a line, so a tagged span that starts one starts a paragraph.
         const before = nodes.findLast((other) => !isText(other) || /\S/.test(other.data));
         if (before && isNamed(before, 'br') && holdsTag(node)) flush();
         nodes.push(node);
@@ -197,7 +209,9 @@ export class PageContent {
     const runs: Run[] = [];
     for (const node of nodes) this.#inline(node, context, [], runs);
     const tagged = this.#tagged;
-    if (runs.every(isBlank) && (tagged.length === 0 || (nodes.length > 0 && tagged.includes(holder as Element)))) {
+    // The holder's own tag waits for its first text, and gets an empty paragraph only if none comes.
+    const tagWaits = nodes.length > 0 && tagged.includes(holder as Element);
+    if (runs.every(isBlank) && (tagged.length === 0 || tagWaits)) {
       const lines = runs.filter((run) => run.text === '\n').length;
       for (let line = 0; line < lines; line++) blocks.push({ kind: 'gap', isLine: true });
       return;
@@ -211,19 +225,9 @@ export class PageContent {
   #inline(node: ChildNode, context: Context, wrappers: readonly Element[], runs: Run[]): void {
     const { formats, href } = context;
     if (isText(node)) {
-      if (context.preformatted) {
-        for (const text of node.data.replace(/\r\n?/g, '\n').split(/(\n)/))
-          runs.push({ text, formats, href, wrappers });
-      } else {
-        // White space with a line end in it is the source's own layout.
-        const atLineStart = runs.length === 0 || runs.at(-1)?.text === '\n';
-        const text = /[\r\n]/.test(node.data)
-          ? node.data.replace(/[ \t\r\n]+/g, (space, at) =>
-              /[\r\n]/.test(space) ? (at === 0 && atLineStart ? '' : ' ') : space,
-            )
-          : node.data;
-        if (text) runs.push({ text, formats, href, wrappers });
-      }
+      const atLineStart = runs.length === 0 || runs.at(-1)?.text === '\n';
+      const parts = context.preformatted ? linesAndBreaks(node.data) : [withoutSourceLayout(node.data, atLineStart)];
+      for (const text of parts) if (text || context.preformatted) runs.push({ text, formats, href, wrappers });
     } else if (isCDATA(node)) {
       for (const child of node.children) this.#inline(child, context, wrappers, runs);
     } else if (isDroppedMarker(node)) {

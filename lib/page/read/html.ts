@@ -5,7 +5,7 @@ import { inReadingOrder } from '../model/reading-order.ts';
 import { styleOf, styleText } from '../model/style.ts';
 import { element, toXhtml } from '../model/xhtml.ts';
 import { DROPPED } from './atoms.ts';
-import { BLOCK_ELEMENTS } from './blocks.ts';
+import { BLOCK_ELEMENTS, withoutSourceLayout } from './blocks.ts';
 import { visible } from './inline.ts';
 
 /** Ids, resource addresses and their types, languages and event handlers. */
@@ -21,7 +21,7 @@ export function trimmedHtml(html: string): string {
     if (isDroppedMarker(node)) return [new Text(DROPPED)];
     if (isText(node)) {
       const isLayout = !/\S/.test(node.data) && (isBlock(node.prev) || isBlock(node.next));
-      const text = node.data.replace(/[ \t\r\n]+/g, (space) => (/[\r\n]/.test(space) ? ' ' : space));
+      const text = withoutSourceLayout(node.data);
       return isLayout ? [] : [new Text(text.split('\u00a0').map(visible).join('\u00a0'))];
     }
     if (!isTag(node) || UNSEEN.has(node.name)) return [];

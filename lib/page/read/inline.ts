@@ -1,3 +1,4 @@
+// A paragraph's runs as Markdown. Neighbouring runs in one format make a segment, and a notation is how a format is written.
 import type { Run } from './blocks.ts';
 import { backticksFor, type Escape, escaperFor, LATEX, linkTarget } from './escape.ts';
 import { Format } from './formats.ts';
@@ -52,16 +53,31 @@ const isWordCharacter = (character: string): boolean => /[^\s\p{P}\p{S}]/u.test(
 const firstOf = (text: string): string => [...text.slice(0, 2)][0] ?? '';
 const lastOf = (text: string): string => [...text.slice(-2)].at(-1) ?? '';
 
-function enclose(notation: Notation, inner: string, before: string, after: string, open: number): string {
-  const { delimiter, tag } = notation;
+/** What stands round a stretch of Markdown. */
+interface Surroundings {
+  /** The characters on either side, if any. */
+  before: string;
+  after: string;
+  /** The formats that are already open there. */
+  open: number;
+}
+
+/** Whether Markdown would take this delimiter round `inner` for one. */
+function isSeen(delimiter: string, inner: string, { before, after, open }: Surroundings): boolean {
+  if (delimiter === '<' || before === delimiter[0]) return false;
   const opens = isWordCharacter(firstOf(inner)) || !isWordCharacter(before);
   const closes = isWordCharacter(lastOf(inner)) || !isWordCharacter(after);
+  if (!opens || !closes) return false;
   // Stars that touch the text before them could be taken for the end of the stars around them.
-  const endsOuter = delimiter[0] === '*' && open & (Format.bold | Format.italic) && before.trim();
-  const multiplies =
-    delimiter === '*' && [before + firstOf(inner), lastOf(inner) + after].some((pair) => /\d\d/.test(pair));
-  const seen = delimiter !== '<' && opens && closes && before !== delimiter[0] && !endsOuter && !multiplies;
-  return seen ? delimiter + inner + delimiter : `<${tag}>${inner}</${tag}>`;
+  const insideStars = (open & (Format.bold | Format.italic)) > 0;
+  if (delimiter[0] === '*' && insideStars && before.trim()) return false;
+  const edges = [before + firstOf(inner), lastOf(inner) + after];
+  const multiplies = delimiter === '*' && edges.some((pair) => /\d\d/.test(pair));
+  return !multiplies;
+}
+
+function enclose({ delimiter, tag }: Notation, inner: string, around: Surroundings): string {
+  return isSeen(delimiter, inner, around) ? delimiter + inner + delimiter : `<${tag}>${inner}</${tag}>`;
 }
 
 function codeSpan(code: string): string {
@@ -72,57 +88,81 @@ function codeSpan(code: string): string {
 /** An address that Markdown links by itself, and ends in the right place. */
 const BARE_URL = /^https?:\/\/[a-z\d][\w.:/?#@%+=&-]*[a-z\d/]$/i;
 
+/** An address that Markdown links between angle brackets. */
+const AUTOLINK = /^[a-z][a-z\d+.-]{1,31}:[^\s<>]*$/i;
+
+function link(group: Segment[], label: string, { before, after, open }: Surroundings): string {
+  const [first] = group;
+  const href = first?.href ?? '';
+  const standsAlone = !open && !(before + after).trim();
+  if (label === href && standsAlone && BARE_URL.test(href)) return href;
+  const isPlain = group.length === 1 && first?.formats === (open | LINK);
+  if (isPlain && first.text.trim() === href && AUTOLINK.test(href)) return `<${href}>`;
+  return `[${label}](${linkTarget(href)})`;
+}
+
+/** Where the format that the segment at `start` has comes to an end. */
+function endOfFormat(segments: Segment[], start: number, format: number): number {
+  const href = segments[start]?.href;
+  let end = start + 1;
+  for (let next = segments[end]; next; next = segments[++end]) {
+    if (!(next.formats & format) || (format === LINK && next.href !== href)) break;
+  }
+  return end;
+}
+
 /** The format that reaches furthest from `start`, so that formats nest with the fewest delimiters. */
-function widestNotation(
-  segments: Segment[],
-  start: number,
-  open: number,
-): { notation: Notation; end: number } | undefined {
-  const first = segments[start];
-  const waiting = (first?.formats ?? 0) & ~open;
+function widestNotation(segments: Segment[], start: number, open: number) {
+  const unopened = (segments[start]?.formats ?? 0) & ~open;
+  if (!unopened) return undefined;
   let widest: { notation: Notation; end: number } | undefined;
-  for (const notation of waiting ? NOTATIONS : []) {
-    if (!(waiting & notation.format)) continue;
-    let end = start + 1;
+  for (const notation of NOTATIONS) {
+    if (!(unopened & notation.format)) continue;
     // Nothing can be written inside a code span.
-    if (notation.format === Format.code) return widest ?? { notation, end };
-    while (
-      (segments[end]?.formats ?? 0) & notation.format &&
-      (notation.format !== LINK || segments[end]?.href === first?.href)
-    )
-      end++;
+    if (notation.format === Format.code) return widest ?? { notation, end: start + 1 };
+    const end = endOfFormat(segments, start, notation.format);
     if (!widest || end > widest.end) widest = { notation, end };
   }
   return widest;
 }
 
+/** A segment with no format left to open. */
+function unformatted(segment: Segment, next: Segment | undefined, open: number, escapeText: Escape): string {
+  const text = segment.atom ? segment.text : escapeText(segment.text);
+  // An exclamation point before a bracket would make an image.
+  const bracketFollows = next?.atom || (next?.formats ?? 0) & LINK & ~open;
+  return bracketFollows ? text.replace(/!$/, '\\!') : text;
+}
+
+/** Writes segments that are inside the formats `open`. */
 function render(segments: Segment[], open: number, escapeText: Escape): string {
   const parts: string[] = [];
   const add = (part: string): unknown => part && parts.push(part);
-  for (let start = 0, segment = segments[0]; segment; segment = segments[start]) {
+  let start = 0;
+  for (let segment = segments[0]; segment; segment = segments[start]) {
     const widest = widestNotation(segments, start, open);
     if (!widest) {
-      const next = segments[++start];
-      const text = segment.atom ? segment.text : escapeText(segment.text);
-      add(next?.atom || (next?.formats ?? 0) & LINK & ~open ? text.replace(/!$/, '\\!') : text);
+      start++;
+      add(unformatted(segment, segments[start], open, escapeText));
       continue;
     }
     const { notation, end } = widest;
     const group = segments.slice(start, end);
-    const whole = notation.format === Format.code ? segment.text : render(group, open | notation.format, escapeText);
-    const inner = whole.trim();
-    const trailing = whole.slice(whole.trimEnd().length);
-    const address = group.length === 1 && segment.formats === (open | LINK) ? segment.text.trim() : '';
     start = end;
-    add(inner ? whole.slice(0, whole.length - whole.trimStart().length) : whole);
+    const isCode = notation.format === Format.code;
+    const whole = isCode ? segment.text : render(group, open | notation.format, escapeText);
+
+    // Spaces at the edges go outside the delimiters.
+    const inner = whole.trim();
+    const leading = whole.slice(0, whole.length - whole.trimStart().length);
+    add(leading);
     if (!inner) continue;
+    const trailing = whole.slice(leading.length + inner.length);
     const before = lastOf(parts.at(-1) ?? '');
     const after = firstOf(trailing || (segments[end]?.text ?? ''));
-    if (notation.format === Format.code) add(before === '`' ? `<code>${escapeText(inner)}</code>` : codeSpan(inner));
-    else if (notation.format !== LINK) add(enclose(notation, inner, before, after, open));
-    else if (inner === segment.href && !open && BARE_URL.test(inner) && !(before + after).trim()) add(inner);
-    else if (address === segment.href && /^[a-z][a-z\d+.-]{1,31}:[^\s<>]*$/i.test(address)) add(`<${address}>`);
-    else add(`[${inner}](${linkTarget(segment.href ?? '')})`);
+    if (isCode) add(before === '`' ? `<code>${escapeText(inner)}</code>` : codeSpan(inner));
+    else if (notation.format === LINK) add(link(group, inner, { before, after, open }));
+    else add(enclose(notation, inner, { before, after, open }));
     add(trailing);
   }
   return parts.join('');
@@ -154,9 +194,8 @@ export function inlineMarkdown(runs: Run[], sharesLine: boolean): string[] {
     text += '\n';
     return '\u00a0'.repeat(indent);
   });
-  const markup = formats
-    ? NOTATIONS.map((notation) => (formats & notation.format ? notation.delimiter : '')).join('')
-    : '';
+  const used = NOTATIONS.filter(({ format }) => formats & format);
+  const markup = used.map(({ delimiter }) => delimiter).join('');
   const escapeText = escaperFor(text, sharesLine ? '*_~=`[' : markup);
   const rendered = lines.map((line, index) => {
     const markdown = renderLine(line, escapeText).trim();

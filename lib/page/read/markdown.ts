@@ -49,6 +49,21 @@ const isEmpty = (block: Block): boolean =>
   block.kind === 'gap' || (block.kind === 'list' && !block.items.some(isShown));
 const isShown = (item: Item): boolean => !item.blocks.every(isEmpty);
 
+/** `adjacent` is false where an empty line or the end of an outline came between the two. */
+function needsBlankLine(block: Block, previous: Block, adjacent: boolean, inItem: boolean): boolean {
+  const kind = listKind(block);
+  if (!kind) return true;
+  if (adjacent && kind === listKind(previous)) return false;
+  // Only a bullet or the number 1 may start a list right under a line of text.
+  const firstNumber = block.kind === 'list' ? block.items.find(isShown)?.number : undefined;
+  return !inItem || previous.kind === 'table' || (firstNumber ?? 1) !== 1;
+}
+
+function markerOf({ element, number }: Item): string {
+  if (!element) return '';
+  return number === undefined ? '- ' : `${numberLabel(number, listStyleOf(element))} `;
+}
+
 /** Writes blocks as Markdown, and notes where each paragraph and table row went. */
 export class PageMarkdown {
   text = '';
@@ -65,7 +80,8 @@ export class PageMarkdown {
   }
 
   #newLine(indent: string, blankBefore = false): void {
-    this.text += this.#inCell ? '<br>' : blankBefore ? '\n\n' : '\n';
+    const lineEnd = blankBefore ? '\n\n' : '\n';
+    this.text += this.#inCell ? '<br>' : lineEnd;
     this.#lineStart = this.text.length;
     this.text += indent;
   }
@@ -75,13 +91,7 @@ export class PageMarkdown {
     let previous: Block | undefined;
     for (let index = 0, block = blocks[0]; block; block = blocks[++index]) {
       if (isEmpty(block)) continue;
-      if (previous) {
-        const kind = listKind(block);
-        const continues = kind && kind === listKind(previous) && blocks[index - 1] === previous;
-        // Only a bullet or the number 1 may start a list right under a line of text.
-        const nests = item && kind && (block.kind !== 'list' || (block.items.find(isShown)?.number ?? 1) === 1);
-        this.#newLine(indent, !continues && !(nests && previous.kind !== 'table'));
-      }
+      if (previous) this.#newLine(indent, needsBlankLine(block, previous, blocks[index - 1] === previous, !!item));
       const opened = previous ? undefined : item;
       if (block.kind === 'list') this.#list(block.items, indent);
       else if (block.kind === 'table') this.#table(block.rows, indent);
@@ -128,7 +138,10 @@ export class PageMarkdown {
       while (isEmptyLine(blocks[next])) next++;
     }
     const [first, second] = lines;
-    if (!first || !(second || first.code.includes('\n') || first.paragraph.formats & Format.code)) return 0;
+    if (!first) return 0;
+    // One line is a block only if its paragraph is set in the font, and not just its words.
+    const isBlock = second || first.code.includes('\n') || first.paragraph.formats & Format.code;
+    if (!isBlock) return 0;
     const fence = backticksFor(lines.map(({ code }) => code).join('\n'), 3);
     this.text += fence;
     for (const { paragraph, code, blank } of lines) {
@@ -143,11 +156,10 @@ export class PageMarkdown {
   }
 
   #list(items: Item[], indent: string): void {
-    let started = false;
-    for (const { element, number, blocks } of items.filter(isShown)) {
-      if (started) this.#newLine(indent);
-      started = true;
-      const marker = element ? (number === undefined ? '- ' : `${numberLabel(number, listStyleOf(element))} `) : '';
+    for (const [index, item] of items.filter(isShown).entries()) {
+      if (index > 0) this.#newLine(indent);
+      const { element, blocks } = item;
+      const marker = markerOf(item);
       if (element) this.indents.set(element, indent.length);
       this.text += marker;
       this.#blocks(blocks, indent + ' '.repeat(marker.length), element);

@@ -1,3 +1,5 @@
+// Reads a page's HTML in three steps: model/parse.ts makes a document of it, blocks.ts finds its paragraphs, lists and
+// tables, and markdown.ts writes those out.
 import type { Document } from 'domhandler';
 import { textContent } from 'domutils';
 import type { Attachment } from '../model/attachments.ts';
