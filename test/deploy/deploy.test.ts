@@ -84,6 +84,16 @@ describe('the Terraform plan', { skip: !plan && 'no Terraform' }, () => {
     for (const event of ['consent-granted', 'tool-call', 'request']) assert.ok(storedEvents().includes(event), event);
   });
 
+  test('exempts from indexing every collection that the code can name', () => {
+    const [union] = readFileSync(join(root, 'lib/platform/paths.ts'), 'utf8').match(/type Collection =[^;]+/);
+    const exempt = plan.all('google_firestore_field').filter(({ field }) => field === 'json');
+    for (const [, name] of union.matchAll(/'(\w+)'/g))
+      assert.ok(
+        exempt.some(({ collection }) => collection === name),
+        name,
+      );
+  });
+
   test('sets only settings that the code knows, to values that it accepts', () => {
     for (const { env, secrets } of Object.values(plans).flatMap(({ functions }) => functions)) {
       for (const name of [...Object.keys(env), ...secrets.map(({ key }) => key)])
