@@ -6,12 +6,6 @@ import type { Container, NotebookNode, PageInfo, Reader, SectionNode, Source } f
 /** The code of the `unavailable` failure for a download that has no bytes. */
 export const EMPTY_FILE = 'empty-file';
 
-/** Graph gives these no id. */
-export interface RecentNotebook {
-  name: string;
-  webUrl?: string;
-}
-
 export type Operation =
   { status: 'running' } | { status: 'failed'; code?: string } | { status: 'completed'; pageId: string | undefined };
 
@@ -20,8 +14,6 @@ export type Operation =
  * A PATCH or DELETE that would have to wait fails with `throttled`, so that its caller can look at the page again.
  */
 export interface Endpoints extends Reader {
-  /** The notebooks that the user opened lately, those of other owners included. One request; ask it of `me`. */
-  recentNotebooks(): Promise<RecentNotebook[]>;
   createPage(sectionId: string, xhtmlDocument: string): Promise<PageInfo>;
   patchPage(pageId: string, commands: PatchCommand[]): Promise<void>;
   /** Resolves to the URL for `operation`. */

@@ -3,7 +3,7 @@ import { timestamp } from '../platform/clock.ts';
 import { treeCheckedAt } from './check/confirmed.ts';
 import { type MirrorParts, openBackgroundContext } from './check/context.ts';
 import { backlogOf, coverageOf, mirroredSections, sectionsToRecheck } from './check/coverage.ts';
-import { pathOf } from './store/catalog.ts';
+import { pathOf, unreachableNotebooks } from './store/catalog.ts';
 import type { Policy } from './store/selection.ts';
 import type { View } from './store/view.ts';
 import { lastReport } from './sync/reports.ts';
@@ -11,6 +11,11 @@ import { lastReport } from './sync/reports.ts';
 const PROBLEMS_SHOWN = 30;
 /** The share of each hour that background work may use. */
 const BACKGROUND_SHARE = 0.9;
+
+const REACHING_SHARED =
+  'These were opened lately and are not read: they are shared by someone else, or have been deleted. On a work account, ' +
+  'add the owner as users/ID (or the team as sites/ID or groups/ID) to ONENOTE_LOCATIONS and run bootstrap again. ' +
+  'On a personal account, copy the sections into a notebook of your own, or download them and use --folder.';
 
 async function failedPages(view: View) {
   const failed = [];
@@ -47,6 +52,7 @@ export async function mirrorStatus(mirror: MirrorParts) {
   const hasStarted = view.head.catalog !== undefined;
   const unmatched = hasStarted ? selection.unmatched(view.catalog) : [];
   const progress = backlog.requests > 0 ? 'syncing' : 'synced';
+  const unreachable = unreachableNotebooks(view.head, view.catalog).slice(0, PROBLEMS_SHOWN);
   const checkedAt = treeCheckedAt(view);
   return {
     state: hasStarted ? progress : 'not synced yet',
@@ -61,6 +67,7 @@ export async function mirrorStatus(mirror: MirrorParts) {
       path: pathOf(view.catalog, section),
       cause: section.summary?.problem?.message,
     })),
+    unreachableNotebooks: unreachable.length > 0 ? { notebooks: unreachable, fix: REACHING_SHARED } : undefined,
     failedPages: await failedPages(view),
     settingsThatNameNoNotebook: unmatched.length > 0 ? unmatched : undefined,
   };

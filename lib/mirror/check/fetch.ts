@@ -1,4 +1,5 @@
 // The two requests that fill the mirror: listing a section and fetching a page.
+
 import { compute } from '../../compute/compute.ts';
 import { tidyName } from '../../page/model/names.ts';
 import type { PageContent, Session } from '../../page/model/source.ts';
@@ -10,7 +11,9 @@ import type { Update } from '../store/draft.ts';
 import { titleAfterWrites, unsettledWrites } from '../store/pending-writes.ts';
 import { differs, reconcileSection, storeCopy } from '../store/reconcile.ts';
 import type { Copy, Head, LocatedPage, Section } from '../store/records.ts';
+import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
+import { confirmEmpty } from './empty-replies.ts';
 
 export interface Fetched extends PageContent {
   fetchedAt: number;
@@ -26,7 +29,12 @@ export async function listSection(
   newest?: number,
 ): Promise<Update> {
   const startedAt = view.moment();
-  const pages = await session.at(section.location).pages(section.id, { newest });
+  const reader = session.at(section.location);
+  const pages = await reader.pages(section.id, { newest });
+  if (pages.length === 0) {
+    const known = visiblePages(await view.manifest(section.id)).map(({ id }) => id);
+    await confirmEmpty('pages', known, async (id) => ((await reader.page(id)).sectionId ?? section.id) === section.id);
+  }
   const listing = { pages, startedAt, seenAt: view.moment(), openedAt, whole: newest === undefined };
   return (draft) => reconcileSection(draft, section.id, listing);
 }
@@ -65,7 +73,7 @@ export async function fetchPage(
     const content = await session.at(section.location).content(page.id);
     const lagging = !(await showsOwnWrites(view.head, page.id, fetchedAt, content.html, title));
     const writtenAt = unsettledWrites(view.head, page.id, fetchedAt).at(-1)?.finishedAt ?? 0;
-    const elapsed = clock.now() - writtenAt;
+    const elapsed = view.moment() - writtenAt;
     const nextLook = LOOK_AGAIN_AFTER_MS.find((delay) => delay > elapsed + SECOND / 2);
     if (!lagging || !wait || nextLook === undefined) return { ...content, fetchedAt, lagging };
     await clock.sleep(nextLook - elapsed);

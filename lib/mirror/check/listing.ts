@@ -1,5 +1,7 @@
 // Reading one section's list of pages.
+
 import { CALL_TIME_MS } from '../../graph/budget.ts';
+import { MINUTE } from '../../platform/clock.ts';
 import { isFailure } from '../../platform/errors.ts';
 import { allOf } from '../store/draft.ts';
 import { sectionProblem } from '../store/problems.ts';
@@ -12,6 +14,9 @@ import type { Context } from './context.ts';
 import { listSection } from './fetch.ts';
 import { current, type Freshness, frozen, unchecked } from './freshness.ts';
 import { confirmTree } from './structure.ts';
+
+/** A rename or a new password need not move the section's stamp, so that vouches for a listing only this long. */
+const LISTING_HOLDS_MS = 10 * MINUTE;
 
 export interface Listing {
   freshness: Freshness;
@@ -27,7 +32,7 @@ async function relist(context: Context, section: Section): Promise<undefined> {
     const update = await withSource(context, (session) => listSection(context, session, section), { withinMs });
     await view.commit(allOf([addSection(section), update]));
   } catch (error) {
-    if (isFailure(error, 'locked', 'not-found') && section.name)
+    if (isFailure(error, 'locked', 'not-found') && view.catalog.sections.has(section.id))
       await view.commit(sectionProblem(section.id, { failure: error, at: startedAt }));
     throw error;
   }
@@ -37,12 +42,13 @@ async function relist(context: Context, section: Section): Promise<undefined> {
 export async function readListing(context: Context, target: Section): Promise<Listing> {
   const { view, fresh, freshSince, openedAt } = context;
   const section = () => view.latest(target);
-  // A rename need not move the section's stamp, so only a listing will do for a fresh answer.
   const mustList = fresh || (freshSince === openedAt && listingCost(section()) === 1);
+  const listedSince = mustList ? freshSince : Math.min(freshSince, openedAt - LISTING_HOLDS_MS);
+  const isRecent = () => listedAt(view, section()) > 0 && listedAt(view, section()) >= listedSince;
 
   function isAnswered(): boolean {
     if (section().summary?.problem || !listingIsConfirmed(context, section())) return false;
-    return !mustList || listedAt(view, section()) >= freshSince;
+    return isRecent();
   }
 
   async function stored(freshnessAt: (readAt: number) => Freshness): Promise<Listing | undefined> {
@@ -55,7 +61,7 @@ export async function readListing(context: Context, target: Section): Promise<Li
     const wasListed = listedAt(view, section()) > 0;
     if (wasListed && skipsChecks(context, section())) return stored(frozen);
     // One reading of the tree can confirm a listing that would take many requests.
-    if (wasListed && !fresh && !isAnswered() && listingCost(section()) > 1) await confirmTree(context);
+    if (isRecent() && !isAnswered() && listingCost(section()) > 1) await confirmTree(context);
     return isAnswered() ? stored((readAt) => current(context, readAt)) : undefined;
   }
 
@@ -63,7 +69,7 @@ export async function readListing(context: Context, target: Section): Promise<Li
   if (confirmed) return confirmed;
 
   const failure = await check(context, { key: `list ${target.id}`, isAnswered, run: () => relist(context, section()) });
-  if (failure?.kind === 'not-found') throw failure;
+  if (isFailure(failure, 'not-found', 'locked')) throw failure;
   const checked = await stored((readAt) => (failure ? unchecked(readAt, failure) : current(context, readAt)));
   if (checked) return checked;
   if (failure) throw failure;

@@ -23,7 +23,7 @@ export interface OpenPage extends LocatedPage, PageContent {
 export const LAGGING =
   'OneNote has accepted the last write to this page but does not show it yet. Read it again shortly.';
 
-/** Fetches the page now, without storing it. A page that OneNote does not have loses its copy. */
+/** Fetches the page now, without storing it. A page that OneNote does not have, or has locked, loses its copy. */
 export async function fetchNow(
   context: Context,
   located: LocatedPage,
@@ -33,7 +33,7 @@ export async function fetchNow(
   try {
     return await withSource(context, (session) => fetchPage(context, session, located, options), { withinMs });
   } catch (error) {
-    if (isFailure(error, 'not-found'))
+    if (isFailure(error, 'not-found', 'locked'))
       await context.view.commit(pageProblem(located, { failure: error, at: startedAt }));
     throw error;
   }
@@ -51,7 +51,8 @@ async function storeFetched(context: Context, located: LocatedPage, fetched: Fet
 
 async function storedPage(context: Context, located: LocatedPage, freshnessAt: (readAt: number) => Freshness) {
   const { copy } = located.page;
-  const content = copy && (await loadCopy(context, copy));
+  if (!copy || context.view.policy(located.section) === 'unmirrored') return undefined;
+  const content = await loadCopy(context, copy);
   return content && { ...located, ...content, freshness: freshnessAt(copy.fetchedAt), inkName: copy.ink };
 }
 
@@ -89,7 +90,7 @@ export async function readPage(context: Context, target: LocatedPage): Promise<O
   const failure = (await answerFromMirror())
     ? undefined
     : await check(context, { key: `page ${located.page.id}`, isAnswered, run: answerFromSource });
-  if (failure && failure.kind !== 'not-found')
+  if (failure && !isFailure(failure, 'not-found', 'locked'))
     answer = await storedPage(context, located, (readAt) => unchecked(readAt, failure));
   if (!answer) throw failure;
   return answer;

@@ -1,7 +1,10 @@
 // A survey refreshes an area, and says how much of it the mirror can answer for and how current that answer is.
+
 import type { Failure } from '../../platform/errors.ts';
 import { counted } from '../../platform/text.ts';
+import { unreachableNotebooks } from '../store/catalog.ts';
 import type { Section } from '../store/records.ts';
+import type { View } from '../store/view.ts';
 import { type AreaId, notebooksIn, sectionsIn, uncheckedNotebooks } from './area.ts';
 import { lastCheckedAt, treeCheckedAt } from './confirmed.ts';
 import type { Context } from './context.ts';
@@ -19,13 +22,24 @@ export interface Survey extends Coverage {
   /** Notebooks whose nested groups have not been read lately, and those where OneNote refuses to show them. */
   notebooksUnchecked: number;
   notebooksRefusing: number;
+  /** The names of notebooks that the user opens and that no location reaches. */
+  unreachable: string[];
+  /** So many sections with no page at all are likelier a fault of OneNote's than an empty account. */
+  looksEmptied: boolean;
+}
+
+const MANY_SECTIONS = 5;
+
+function looksEmptied({ catalog }: View): boolean {
+  const listed = [...catalog.sections.values()].filter(({ summary }) => summary?.listedAt);
+  return listed.length >= MANY_SECTIONS && listed.every(({ summary }) => summary?.pages === 0);
 }
 
 function isIncomplete({ view }: Context, held: Omit<Survey, 'freshness'>): boolean {
   const isUnsynced =
     held.sectionsUnlisted > 0 || held.notebooksUnchecked > 0 || (!view.offline && held.pagesMissing > 0);
   const mayHaveChanged = ({ summary }: Section) => summary?.listedAt || summary?.problem?.kind === 'unavailable';
-  return isUnsynced || held.pagesFailed > 0 || held.unreadable.some(mayHaveChanged);
+  return isUnsynced || held.looksEmptied || held.pagesFailed > 0 || held.unreadable.some(mayHaveChanged);
 }
 
 function freshnessOf(context: Context, held: Omit<Survey, 'freshness'>, failure: Failure | undefined): Freshness {
@@ -61,6 +75,8 @@ export async function survey(context: Context, areaId: AreaId): Promise<Survey> 
     notebooksUnmirrored: areaId ? 0 : view.catalog.notebooks.size - notebooks.length,
     notebooksUnchecked: uncheckedNotebooks(context, areaId).length,
     notebooksRefusing: notebooks.filter(({ refusal }) => refusal).length,
+    unreachable: areaId ? [] : unreachableNotebooks(view.head, view.catalog).map(({ name }) => name),
+    looksEmptied: looksEmptied(view),
   };
   return { ...held, freshness: freshnessOf(context, held, failure) };
 }

@@ -3,22 +3,26 @@ import type { Reader, Session } from '../../page/model/source.ts';
 import { type Failure, isFailure } from '../../platform/errors.ts';
 import { stampTime } from '../store/change.ts';
 import { allOf, type Update } from '../store/draft.ts';
-import type { Catalog, Notebook } from '../store/records.ts';
-import { mergeGroups, mergeTree, type Observation } from '../store/tree-merge.ts';
+import type { Catalog, Notebook, Section } from '../store/records.ts';
+import type { Observation } from '../store/stamps.ts';
+import { mergeGroups, mergeTree } from '../store/tree-merge.ts';
 import type { View } from '../store/view.ts';
 import { structureCheckedAt } from './confirmed.ts';
 import type { Context } from './context.ts';
+import { confirmEmpty } from './empty-replies.ts';
 
 /** Makes one reading, and returns the update that applies the reply unless a later reading got there first. */
 async function reading<T>(
-  { view, source }: Context,
+  { view, source, runtime }: Context,
   locationOrNotebookId: string,
   read: () => Promise<T>,
   apply: (reply: T, observation: Observation) => Update,
 ) {
   const startedAt = view.moment();
   const reply = await read();
-  const update = apply(reply, { seenAt: view.moment(), skewMs: source.clockSkewMs() });
+  const seenAt = view.moment();
+  const skewMs = runtime.clock.now() + source.clockSkewMs() - seenAt;
+  const update = apply(reply, { seenAt, skewMs, lastSeenAt: view.head.checkedAt[locationOrNotebookId] ?? 0 });
   const guarded: Update = async (draft) => {
     if ((draft.head.checkedAt[locationOrNotebookId] ?? 0) > startedAt) return;
     await update(draft);
@@ -28,10 +32,14 @@ async function reading<T>(
 }
 
 /** Commits the readings that worked, and returns the first failure. */
-async function commitAll(view: View, readings: (() => Promise<Update>)[]): Promise<Failure | undefined> {
+async function commitAll<T>(
+  view: View,
+  targets: T[],
+  read: (target: T) => Promise<Update>,
+): Promise<Failure | undefined> {
   let failure: Failure | undefined;
-  const updates = await pLimit(3).map(readings, (read) =>
-    read().catch((error: unknown) => {
+  const updates = await pLimit(3).map(targets, (target) =>
+    read(target).catch((error: unknown) => {
       if (!isFailure(error)) throw error;
       failure ??= error;
     }),
@@ -41,20 +49,28 @@ async function commitAll(view: View, readings: (() => Promise<Update>)[]): Promi
   return failure;
 }
 
+/** Believes a reply with no sections only if those that we knew there are gone. */
+async function confirmNoSections({ view }: Context, reader: Reader, wasThere: (section: Section) => boolean) {
+  const known = [...view.catalog.sections.values()].filter((section) => section.summary?.pages && wasThere(section));
+  const ids = known.map(({ id }) => id);
+  await confirmEmpty('sections', ids, (id) => reader.section(id).then(() => true));
+}
+
 async function readTree(reader: Reader, tryNaming: boolean) {
   try {
     const notebooks = await reader.tree({ nameNested: tryNaming });
-    return {
-      notebooks,
-      namesNested: tryNaming && notebooks.every(({ groups }) => groups.every((group) => group.groups)),
-    };
+    const namesNested = tryNaming && notebooks.every(({ groups }) => groups.every((group) => group.groups));
+    return { notebooks, namesNested };
   } catch (error) {
     if (!tryNaming || !isFailure(error, 'unsupported')) throw error;
     return { notebooks: await reader.tree(), namesNested: false };
   }
 }
 
-/** One request for each location not read since `since`. A failure changes nothing, and is returned. */
+/**
+ * One request for each location not read since `since`. A failure changes nothing, and is returned. With `probe`, Graph
+ * is asked to name nested groups even if it has refused before.
+ */
 export function checkTree(
   context: Context,
   session: Session,
@@ -63,43 +79,66 @@ export function checkTree(
 ): Promise<Failure | undefined> {
   const { view } = context;
   const { locations } = context.selection;
-  const read = (location: string) => () =>
-    reading(
+
+  async function read(location: string) {
+    const reader = session.at(location);
+    const tree = await readTree(reader, probe || view.head.namesNested !== false);
+    const isEmpty = tree.notebooks.every(({ sections, groups }) => sections.length + groups.length === 0);
+    if (isEmpty)
+      await confirmNoSections(context, reader, (section) => section.location === location && !!section.parentId);
+    return tree;
+  }
+
+  function checkLocation(location: string): Promise<Update> {
+    return reading(
       context,
       location,
-      () => readTree(session.at(location), probe || view.head.namesNested !== false),
-      ({ notebooks, namesNested }, observation) =>
-        (draft) => {
-          draft.head.namesNested = namesNested;
-          mergeTree(draft, location, locations, notebooks, observation);
-        },
+      () => read(location),
+      (tree, observation) => (draft) => {
+        draft.head.namesNested = tree.namesNested;
+        mergeTree(draft, location, locations, tree.notebooks, observation);
+      },
     );
-  return commitAll(view, locations.filter((location) => structureCheckedAt(view, location) < since).map(read));
+  }
+
+  const unread = locations.filter((location) => structureCheckedAt(view, location) < since);
+  return commitAll(view, unread, checkLocation);
 }
 
 /** Reads these notebooks' groups to any depth. A failure is returned. */
 export function checkGroups(context: Context, session: Session, notebooks: Notebook[]): Promise<Failure | undefined> {
-  const read =
-    ({ id, location }: Notebook) =>
-    () =>
-      reading(
+  const { view } = context;
+
+  async function read({ id, location }: Notebook) {
+    const reader = session.at(location);
+    const groups = await reader.groups(id);
+    const isInGroup = ({ parentId = '' }: Section) => view.catalog.groups.get(parentId)?.notebookId === id;
+    if (groups.length === 0) await confirmNoSections(context, reader, isInGroup);
+    return groups;
+  }
+
+  async function checkNotebook(notebook: Notebook): Promise<Update> {
+    const { id } = notebook;
+    try {
+      return await reading(
         context,
         id,
-        () => session.at(location).groups(id),
+        () => read(notebook),
         (groups, observation) => (draft) => mergeGroups(draft, id, groups, observation),
-      ).catch((error: unknown): Update => {
-        if (!isFailure(error, 'forbidden', 'locked', 'invalid', 'unsupported')) throw error;
-        return (draft) => draft.amendNotebook(id, { refusal: error.message });
-      });
-  return commitAll(context.view, notebooks.map(read));
+      );
+    } catch (error) {
+      if (!isFailure(error, 'forbidden', 'locked', 'invalid', 'unsupported')) throw error;
+      return (draft) => draft.amendNotebook(id, { refusal: error.message });
+    }
+  }
+
+  return commitAll(view, notebooks, checkNotebook);
 }
 
-const notebooksWhere = (catalog: Catalog, nestedOnly: boolean): Set<string> =>
-  new Set(
-    [...catalog.groups.values()]
-      .filter((group) => !nestedOnly || group.parentId !== group.notebookId)
-      .map((group) => group.notebookId),
-  );
+function notebooksWithGroups(catalog: Catalog, nestedOnly: boolean): Set<string> {
+  const groups = [...catalog.groups.values()].filter((group) => !nestedOnly || group.parentId !== group.notebookId);
+  return new Set(groups.map((group) => group.notebookId));
+}
 
 /**
  * Those of the notebooks whose sections the tree request does not fully show, and that were not read since `since`.
@@ -111,12 +150,10 @@ export function withHiddenSections(
   since: number,
   { thorough = false } = {},
 ): Notebook[] {
-  const hiding = notebooksWhere(view.catalog, !thorough || view.head.namesNested === true);
+  const hiding = notebooksWithGroups(view.catalog, !thorough || view.head.namesNested === true);
+  const checkedAt = ({ id }: Notebook) => structureCheckedAt(view, id);
   return [...notebooks]
     .filter(({ refusal }) => thorough || !refusal)
-    .filter(({ id, explored }) => !explored || (hiding.has(id) && structureCheckedAt(view, id) < since))
-    .sort(
-      (a, b) =>
-        structureCheckedAt(view, a.id) - structureCheckedAt(view, b.id) || stampTime(b.stamp) - stampTime(a.stamp),
-    );
+    .filter((notebook) => !notebook.explored || (hiding.has(notebook.id) && checkedAt(notebook) < since))
+    .sort((a, b) => checkedAt(a) - checkedAt(b) || stampTime(b.stamp) - stampTime(a.stamp));
 }

@@ -1,8 +1,8 @@
 import { SECOND } from '../../platform/clock.ts';
 import type { Change, Manifest, PageRecord } from './records.ts';
 
-/** Stamps have whole seconds and content trails them, so a change is only fully visible this long after it. */
-export const SETTLE_MS = 30 * SECOND;
+/** Content has been seen to trail an edit by 90 s, so a change is only taken to be fully visible this long after it. */
+export const SETTLE_MS = 120 * SECOND;
 
 /** When something read at `readAt` should next be read: at once, again after the change has settled, or never. */
 export function nextReadAt(readAt: number, change: Change | undefined): number {
@@ -16,17 +16,14 @@ export const changedAt = (page: PageRecord): number => Math.max(stampTime(page.s
 
 export const newestFirst = (a: PageRecord, b: PageRecord): number => changedAt(b) - changedAt(a);
 
-/** A long hunt would hold up the backfill, so older pages are left to the sweep. */
-const HUNT_DEPTH = 200;
-const SHALLOW_DEPTH = 10;
+/** A long search for an edit would hold up the backfill, so older pages are left to the sweep. */
+const CANDIDATES = 200;
+const SHALLOW_CANDIDATES = 10;
 
-/** The pages where an unexplained edit is looked for, likeliest first. Only the likeliest get a second look. */
-export function editCandidates({ hunt, pages }: Manifest): { page: PageRecord; dueAt: number }[] {
-  if (!hunt) return [];
-  const once = { ...hunt, settledAt: hunt.noticedAt };
-  return [...pages.values()]
-    .filter((page) => page.copy && !page.problem)
-    .sort(newestFirst)
-    .slice(0, hunt.shallow ? SHALLOW_DEPTH : HUNT_DEPTH)
-    .map((page, rank) => ({ page, dueAt: nextReadAt(page.copy?.fetchedAt ?? 0, rank < SHALLOW_DEPTH ? hunt : once) }));
+/** The pages where an unlocated edit is looked for, likeliest first, each with when it should next be fetched. */
+export function editCandidates({ unlocatedEdit, pages }: Manifest): { page: PageRecord; dueAt: number }[] {
+  if (!unlocatedEdit) return [];
+  const stored = [...pages.values()].filter((page) => page.copy && !page.problem);
+  const likeliest = stored.sort(newestFirst).slice(0, unlocatedEdit.shallow ? SHALLOW_CANDIDATES : CANDIDATES);
+  return likeliest.map((page) => ({ page, dueAt: nextReadAt(page.copy?.fetchedAt ?? 0, unlocatedEdit) }));
 }

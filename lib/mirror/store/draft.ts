@@ -84,7 +84,7 @@ export class Draft {
     if (page) pages?.set(id, change(page));
   }
 
-  async finish(savedAt: number): Promise<Revision> {
+  async finish(): Promise<Revision> {
     const manifests = new Map<string, Manifest>();
     for (const [sectionId, opened] of this.#opened) {
       const section = this.catalog.sections.get(sectionId);
@@ -96,7 +96,7 @@ export class Draft {
     }
     if (this.catalog !== this.#base.catalog) this.head.catalog = `${MIRROR_PREFIX}catalogs/${randomUUID()}`;
     return {
-      snapshot: { head: { ...this.head, savedAt }, version: this.#base.version, catalog: this.catalog },
+      snapshot: { head: this.head, version: this.#base.version, catalog: this.catalog },
       manifests,
     };
   }

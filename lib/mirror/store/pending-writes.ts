@@ -40,7 +40,7 @@ export async function invalidate(draft: Draft, write: PendingWrite): Promise<voi
   draft.voidListing(write.sectionId, at);
   const manifest = await draft.manifest(write.sectionId);
   if (!manifest) return;
-  manifest.surpriseAt = Math.max(at, manifest.surpriseAt ?? 0);
+  manifest.unannouncedChangeAt = Math.max(at, manifest.unannouncedChangeAt ?? 0);
   const page = manifest.pages.get(write.pageId ?? '');
   if (!page) return;
   const edited = write.before !== undefined || write.title !== undefined;

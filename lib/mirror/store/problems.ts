@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from '../../platform/clock.ts';
 import type { Failure } from '../../platform/errors.ts';
 import type { Update } from './draft.ts';
-import type { LocatedPage, Problem } from './records.ts';
+import type { LocatedPage, Manifest, Problem } from './records.ts';
 
 export interface Fault {
   failure: Failure;
@@ -14,26 +14,38 @@ export interface Fault {
 /** A passing fault is tried again by the next runs, then ever more rarely. A lasting one waits for a day or a change. */
 function nextProblem(earlier: Problem | undefined, { failure: { kind, message }, at, counts }: Fault): Problem {
   const count = (earlier?.count ?? 0) + (counts ? 1 : 0);
-  const passing = kind === 'unavailable' || kind === 'not-found';
-  const delay = !passing ? DAY : count < 3 ? 0 : Math.min(DAY, 15 * MINUTE * 2 ** (count - 3));
+  const isPassing = kind === 'unavailable' || kind === 'not-found';
+  const backoff = count < 3 ? 0 : Math.min(DAY, 15 * MINUTE * 2 ** (count - 3));
+  const delay = isPassing ? backoff : DAY;
   return { kind, message, at, count, retryAt: at + delay };
 }
 
-export const sectionProblem =
-  (sectionId: string, fault: Fault): Update =>
-  async (draft) => {
+/** What the user has put behind a password leaves the mirror at once, titles included. */
+function lockSection(manifest: Manifest, fault: Fault): void {
+  manifest.pages.clear();
+  manifest.listedAt = undefined;
+  manifest.listedUnder = undefined;
+  manifest.unlocatedEdit = undefined;
+  manifest.problem = nextProblem(manifest.problem, fault);
+}
+
+export function sectionProblem(sectionId: string, fault: Fault): Update {
+  return async (draft) => {
     const manifest = await draft.manifest(sectionId);
-    if (manifest && (manifest.listedAt ?? 0) < fault.at) manifest.problem = nextProblem(manifest.problem, fault);
+    if (!manifest || (manifest.listedAt ?? 0) >= fault.at) return;
+    if (fault.failure.kind === 'locked') lockSection(manifest, fault);
+    else manifest.problem = nextProblem(manifest.problem, fault);
   };
+}
 
 /** A page that OneNote says it does not have loses its copy at once. The next listing decides whether it is gone. */
-export const pageProblem =
-  ({ section, page: { id } }: LocatedPage, fault: Fault): Update =>
-  async (draft) => {
-    const manifest = await draft.manifest(section.id);
-    const page = manifest?.pages.get(id);
-    if (!page || (page.copy?.fetchedAt ?? 0) > fault.at) return;
-    const gone = fault.failure.kind === 'not-found';
-    manifest?.pages.set(id, { ...page, problem: nextProblem(page.problem, fault), copy: gone ? undefined : page.copy });
-    if (gone) draft.voidListing(section.id, fault.at);
-  };
+export function pageProblem(located: LocatedPage, fault: Fault): Update {
+  if (fault.failure.kind === 'locked') return sectionProblem(located.section.id, fault);
+  const isGone = fault.failure.kind === 'not-found';
+  return (draft) =>
+    draft.updatePage(located, (page) => {
+      if ((page.copy?.fetchedAt ?? 0) > fault.at) return page;
+      if (isGone) draft.voidListing(located.section.id, fault.at);
+      return { ...page, problem: nextProblem(page.problem, fault), copy: isGone ? undefined : page.copy };
+    });
+}

@@ -4,7 +4,7 @@ import { SECOND } from '../../platform/clock.ts';
 import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
 import { titleAfterWrites, unsettledWrites } from './pending-writes.ts';
-import type { Copy, Head, PageRecord } from './records.ts';
+import type { Change, Copy, Head, Manifest, PageRecord, Section } from './records.ts';
 
 /** How long after a write has been answered OneNote may date it. */
 const STAMP_SLACK_MS = 5 * SECOND;
@@ -13,7 +13,7 @@ export interface Listing {
   pages: PageInfo[];
   startedAt: number;
   seenAt: number;
-  /** When the call or run that asked for it began. */
+  /** When the call or job that asked for it began. */
   openedAt: number;
   /** Only a whole listing shows what is gone. */
   whole: boolean;
@@ -42,31 +42,27 @@ function withOwnWrites(head: Head, { pages, startedAt }: Listing): PageInfo[] {
     .map((page) => ({ ...page, title: titleAfterWrites(head, page.id, startedAt, page.title) }));
 }
 
-/** Brings a manifest in line with a listing. Every changed page ends up recorded as still to fetch. */
-export async function reconcileSection(draft: Draft, sectionId: string, listing: Listing): Promise<void> {
-  const section = draft.catalog.sections.get(sectionId);
-  const manifest = await draft.manifest(sectionId);
-  const { startedAt, seenAt, openedAt } = listing;
-  if (!section || !manifest || (manifest.listedAt ?? 0) > startedAt) return;
-
-  const listed = withOwnWrites(draft.head, listing);
-  const { changed, gone } = diff(manifest.pages, listed);
-  const first = manifest.listedAt === undefined;
-  // The stamp only vouches for a listing that began after it was seen.
-  const underStamp = (section.change?.noticedAt ?? Infinity) <= startedAt;
-  const stampMoved = underStamp && section.stamp !== manifest.listedUnder;
-  const settledAt = stampMoved ? Math.max(seenAt, section.change?.settledAt ?? 0) : seenAt + SETTLE_MS;
-  const young = startedAt < (section.change?.settledAt ?? 0);
-
-  for (const info of listed) {
+/** Takes in each listed page. A changed one ends up recorded as still to fetch. */
+function updateListedPages(
+  manifest: Manifest,
+  listing: Listing,
+  changed: Set<string>,
+  change: Change,
+  isYoung: boolean,
+) {
+  const { pages, startedAt, seenAt, openedAt } = listing;
+  const isFirstListing = manifest.listedAt === undefined;
+  for (const info of pages) {
     const known = manifest.pages.get(info.id);
     const page: PageRecord = { addedAt: startedAt, ...known, ...info };
     // In a first listing, new pages are backfill and not changes.
-    if (changed.has(info.id) && (known || !first)) {
-      Object.assign(page, { change: { noticedAt: seenAt, settledAt }, announced: true, problem: undefined });
-      page.editedAt = known?.stamp === info.stamp ? seenAt : undefined;
-    } else if (young && page.change && seenAt < page.change.settledAt && (page.copy?.fetchedAt ?? 0) < openedAt) {
-      // A second edit within the stamp's second would look like none, so each call or run fetches the page once.
+    const isChange = changed.has(info.id) && (known || !isFirstListing);
+    const wasFetchedEarlier = (page.copy?.fetchedAt ?? 0) < openedAt;
+    if (isChange) {
+      const editedAt = known?.stamp === info.stamp ? seenAt : undefined;
+      Object.assign(page, { change, editedAt, announced: true, problem: undefined });
+    } else if (isYoung && wasFetchedEarlier && page.change && seenAt < page.change.settledAt) {
+      // Its content may have arrived since, so each call or job fetches the page once.
       page.change = { ...page.change, noticedAt: seenAt };
     }
     // The listing decides whether a page exists.
@@ -74,23 +70,60 @@ export async function reconcileSection(draft: Draft, sectionId: string, listing:
       page.problem = { ...page.problem, kind: 'unavailable' };
     manifest.pages.set(info.id, page);
   }
+}
+
+/** Looks for the edit that moved the section's stamp, unless a change that we found earlier explains the move. */
+function noteUnexplainedStamp(manifest: Manifest, section: Section, change: Change): void {
+  const { unannouncedChangeAt } = manifest;
+  if ((unannouncedChangeAt ?? -Infinity) + STAMP_SLACK_MS >= (section.editedAt ?? 0)) return;
+  // A change that we found some time before the stamp's may still be its cause.
+  manifest.unlocatedEdit = { ...change, shallow: unannouncedChangeAt !== undefined };
+}
+
+/** Brings a manifest in line with a listing. */
+export async function reconcileSection(draft: Draft, sectionId: string, listing: Listing): Promise<void> {
+  const section = draft.catalog.sections.get(sectionId);
+  const manifest = await draft.manifest(sectionId);
+  const { startedAt, seenAt } = listing;
+  if (!section || !manifest || (manifest.listedAt ?? 0) > startedAt) return;
+  if (manifest.problem?.kind === 'locked' && manifest.problem.at > startedAt) return;
+
+  const listed = withOwnWrites(draft.head, listing);
+  const { changed, gone } = diff(manifest.pages, listed);
+  const isFirstListing = manifest.listedAt === undefined;
+  // The stamp only vouches for a listing that began after it was seen.
+  const isUnderStamp = (section.change?.noticedAt ?? Infinity) <= startedAt;
+  const stampMoved = isUnderStamp && section.stamp !== manifest.listedUnder;
+  const stampSettlesAt = section.change?.settledAt ?? 0;
+  const change = { noticedAt: seenAt, settledAt: stampMoved ? Math.max(seenAt, stampSettlesAt) : seenAt + SETTLE_MS };
+
+  updateListedPages(manifest, { ...listing, pages: listed }, changed, change, startedAt < stampSettlesAt);
   if (!listing.whole) {
-    if (changed.size > 0) manifest.surpriseAt = seenAt;
+    if (changed.size > 0) manifest.unannouncedChangeAt = seenAt;
     return;
   }
-
   const removed = gone.filter((page) => page.addedAt < startedAt);
   for (const page of removed) manifest.pages.delete(page.id);
 
-  const anyChange = changed.size > 0 || removed.length > 0;
+  const foundChange = changed.size > 0 || removed.length > 0;
   if (stampMoved) {
-    const { surpriseAt } = manifest;
-    const explained = first || anyChange || (surpriseAt ?? -Infinity) + STAMP_SLACK_MS >= (section.editedAt ?? 0);
-    // A change that we found some time before the stamp's may still be its cause.
-    if (!explained) manifest.hunt = { noticedAt: seenAt, settledAt, shallow: surpriseAt !== undefined };
-    Object.assign(manifest, { listedUnder: section.stamp, surpriseAt: undefined });
-  } else if (anyChange && !first) manifest.surpriseAt = seenAt;
-  Object.assign(manifest, { listedAt: startedAt, problem: undefined });
+    if (!isFirstListing && !foundChange) noteUnexplainedStamp(manifest, section, change);
+    manifest.listedUnder = section.stamp;
+    manifest.unannouncedChangeAt = undefined;
+  } else if (foundChange && !isFirstListing) manifest.unannouncedChangeAt = seenAt;
+  manifest.listedAt = startedAt;
+  manifest.problem = undefined;
+}
+
+/** Dates an edit that no listing announced, and ends the search for it or spares the next one. */
+function noteFoundEdit(manifest: Manifest, page: PageRecord, before: Copy, after: Copy, sectionEditedAt: number): void {
+  const stampDatesIt = sectionEditedAt > before.fetchedAt - SETTLE_MS;
+  page.editedAt = stampDatesIt ? sectionEditedAt : after.fetchedAt;
+  const sought = manifest.unlocatedEdit;
+  if (!sought || before.fetchedAt >= sought.settledAt) manifest.unannouncedChangeAt = after.fetchedAt;
+  else if (after.fetchedAt < sought.settledAt)
+    page.change = { noticedAt: sought.noticedAt, settledAt: sought.settledAt };
+  manifest.unlocatedEdit = undefined;
 }
 
 /** Stores a fetch, unless the page has gone or a later fetch got there first. `dropped` are downloads that it no longer shows. */
@@ -104,21 +137,14 @@ export async function storeCopy(
   const manifest = await draft.manifest(sectionId);
   const page = manifest?.pages.get(pageId);
   if (!manifest || !page || (page.copy?.fetchedAt ?? 0) > copy.fetchedAt) return;
-  const settled = copy.fetchedAt >= (page.change?.settledAt ?? 0);
-  const next: PageRecord = { ...page, copy, problem: undefined, change: settled ? undefined : page.change };
+  const isSettled = copy.fetchedAt >= (page.change?.settledAt ?? 0);
+  const isDifferent = differs(page.copy, copy);
+  const next: PageRecord = { ...page, copy, problem: undefined, change: isSettled ? undefined : page.change };
   if (dropped.length > 0)
     next.downloads = Object.fromEntries(Object.entries(page.downloads ?? {}).filter(([id]) => !dropped.includes(id)));
-  if (settled || differs(page.copy, copy)) next.announced = undefined;
-  if (page.copy && !page.announced && differs(page.copy, copy)) {
-    // No listing announced this edit. The section's stamp dates it, if that has moved since our last copy.
-    const sectionEditedAt = draft.catalog.sections.get(sectionId)?.editedAt ?? 0;
-    next.editedAt = sectionEditedAt > page.copy.fetchedAt - SETTLE_MS ? sectionEditedAt : copy.fetchedAt;
-    // It ends the hunt for it, or spares the next one.
-    const { hunt } = manifest;
-    if (!hunt || page.copy.fetchedAt >= hunt.settledAt) manifest.surpriseAt = copy.fetchedAt;
-    else if (copy.fetchedAt < hunt.settledAt) next.change = { noticedAt: hunt.noticedAt, settledAt: hunt.settledAt };
-    manifest.hunt = undefined;
-  }
+  if (isSettled || isDifferent) next.announced = undefined;
+  if (page.copy && isDifferent && !page.announced)
+    noteFoundEdit(manifest, next, page.copy, copy, draft.catalog.sections.get(sectionId)?.editedAt ?? 0);
   manifest.pages.set(pageId, next);
 }
 

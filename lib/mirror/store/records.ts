@@ -59,18 +59,30 @@ const page = z.object({
   downloads: z.record(z.string(), download).optional(),
 });
 
-/** One section's pages. */
-export const manifestSchema = z.object({
+const unlocatedEdit = change.extend({ shallow: z.boolean() });
+
+const manifest = z.object({
   pages: byId(page),
   /** When the last whole listing started, and the section's stamp at the time. */
   listedAt: time.optional(),
   listedUnder: z.string().optional(),
   /** When we last found a change that the section's stamp had not yet announced. */
-  surpriseAt: time.optional(),
-  /** The stamp moved and the listing does not say why: some page has an edit to find. */
-  hunt: change.extend({ shallow: z.boolean() }).optional(),
+  unannouncedChangeAt: time.optional(),
+  /** The section's stamp moved but no page's did. Sync fetches pages again, newest first, until one differs. */
+  unlocatedEdit: unlocatedEdit.optional(),
   problem: problem.optional(),
 });
+
+const format1Manifest = manifest.extend({ surpriseAt: time.optional(), hunt: unlocatedEdit.optional() });
+
+/** Format 1 had other names for two fields, and kept the pages of a section that was locked later. */
+function migrateManifest({ surpriseAt, hunt, ...stored }: z.infer<typeof format1Manifest>): z.infer<typeof manifest> {
+  if (stored.problem?.kind === 'locked') return { pages: new Map(), problem: stored.problem };
+  return { unannouncedChangeAt: surpriseAt, unlocatedEdit: hunt, ...stored };
+}
+
+/** One section's pages. */
+export const manifestSchema = format1Manifest.transform(migrateManifest);
 
 /** What planning needs from a manifest without loading it. */
 const summary = z.object({
@@ -95,6 +107,7 @@ const notebook = z.object({
   name: z.string(),
   location: z.string(),
   stamp: z.string().optional(),
+  webUrl: z.string().optional(),
   /** Whether we know every group in it, at any depth. */
   explored: z.boolean(),
   /** Why OneNote will not show its groups, when waiting does not help. */
@@ -114,6 +127,8 @@ const section = z.object({
   /** The last move of its stamp, and when that edit happened by our clock. */
   change: change.optional(),
   editedAt: time.optional(),
+  /** What was read before this moment has to be read once more after it. */
+  recheckAt: time.optional(),
   /** A listing from before this is void, whatever the stamp says. */
   dirtyAt: time.optional(),
   summary: summary.optional(),
@@ -140,13 +155,17 @@ const pendingWrite = z.object({
 /** The only mutable record. Everything else is an immutable blob that it leads to. */
 export const headSchema = z.object({
   catalog: z.string().optional(),
+  /** The moment of the commit, and what the clock showed then. They differ after the clock has been set back. */
   savedAt: time,
+  savedAtClock: time.optional(),
   /** When each location's tree, and each notebook's nested groups, were last read. */
   checkedAt: z.record(z.string(), time),
   /** When we last added a notebook, group or section, which voids earlier readings. */
   extendedAt: time.optional(),
   /** Whether Graph lets the tree request name second-level groups. */
   namesNested: z.boolean().optional(),
+  /** The notebooks that the user had opened lately at the last sweep, shared ones included. */
+  recentNotebooks: z.array(z.object({ name: z.string(), webUrl: z.string().optional() })).optional(),
   writes: z.array(pendingWrite),
 });
 

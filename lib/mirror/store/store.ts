@@ -5,6 +5,7 @@ import { ignoring } from '../../platform/errors.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 import { getRecord, getText, putRecord } from './blobs.ts';
 import { Draft, type Update } from './draft.ts';
+import { Moments } from './moments.ts';
 import {
   catalogSchema,
   emptyCatalog,
@@ -38,17 +39,16 @@ export class Store {
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: (text) => text.length + 100,
   });
+  readonly #moments: Moments;
   #latest: Snapshot | undefined;
-  #lastMoment = 0;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
+    this.#moments = new Moments(runtime.clock);
   }
 
-  /** The time, but later than any moment issued or stored before, so that "read after the change" has no ties. */
   moment(): number {
-    this.#lastMoment = Math.max(this.#runtime.clock.now(), this.#lastMoment + 0.001);
-    return this.#lastMoment;
+    return this.#moments.next();
   }
 
   /** One document read, and one blob read if the catalog has changed. */
@@ -122,7 +122,9 @@ export class Store {
   async #revise(base: Snapshot, update: Update, load: (section: Section) => Promise<Manifest | undefined>) {
     const draft = new Draft(base, load);
     await update(draft);
-    const revision = await draft.finish(this.moment());
+    draft.head.savedAt = this.moment();
+    draft.head.savedAtClock = this.#runtime.clock.now();
+    const revision = await draft.finish();
     for (const [name, manifest] of revision.manifests) this.#manifests.set(name, manifest);
     return revision;
   }
@@ -137,7 +139,7 @@ export class Store {
   }
 
   #remember(snapshot: Snapshot): Snapshot {
-    this.#lastMoment = Math.max(this.#lastMoment, snapshot.head.savedAt);
+    this.#moments.see(snapshot.head.savedAt, snapshot.head.savedAtClock);
     this.#latest = snapshot;
     return snapshot;
   }

@@ -1,24 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { GroupNode, NotebookNode, SectionNode } from '../../page/model/source.ts';
-import { SETTLE_MS, stampTime } from './change.ts';
 import type { Draft } from './draft.ts';
 import { type Catalog, emptyCatalog, type Group, type Notebook, type Section } from './records.ts';
-
-/** When a reply about the structure arrived, and how far Graph's clock was ahead of ours. */
-export interface Observation {
-  seenAt: number;
-  skewMs: number;
-}
-
-/** A stamp that moved, is missing or is still young voids everything read before this observation. */
-function observeStamp(known: Section | undefined, stamp: string | undefined, { seenAt, skewMs }: Observation) {
-  if (known?.change && stamp !== undefined && stamp === known.stamp) {
-    const { editedAt, change } = known;
-    return { editedAt, change: seenAt < change.settledAt ? { ...change, noticedAt: seenAt } : change };
-  }
-  const editedAt = Math.min(seenAt, stampTime(stamp) - skewMs);
-  return { editedAt, change: { noticedAt: seenAt, settledAt: Math.max(seenAt, editedAt + SETTLE_MS) } };
-}
+import { type Observation, observeStamp } from './stamps.ts';
 
 /** Builds the next catalog from replies, keeping what we know of whatever they do not speak about. */
 class Merge {
@@ -57,16 +41,13 @@ class Merge {
 
   #section({ id: notebookId, location }: Notebook, parentId: string, { id, name, stamp }: SectionNode): Section {
     const known = this.#known.sections.get(id);
-    return {
-      ...known,
-      id,
-      name,
-      location,
-      notebookId,
-      parentId,
-      ...(stamp && { stamp }),
-      ...observeStamp(known, stamp, this.#observation),
-    };
+    const { recheckAt, ...stampState } = observeStamp(known, stamp, this.#observation);
+    const section: Section = { ...known, ...stampState, id, name, location, notebookId, parentId };
+    // A field left undefined would make an unchanged catalog compare as different from the stored one.
+    if (stamp) section.stamp = stamp;
+    if (recheckAt) section.recheckAt = recheckAt;
+    else delete section.recheckAt;
+    return section;
   }
 }
 
@@ -126,6 +107,7 @@ export function mergeTree(
         name: node.name,
         location,
         ...(node.stamp && { stamp: node.stamp }),
+        ...(node.webUrl && { webUrl: node.webUrl }),
         explored,
       },
       node,

@@ -19,7 +19,7 @@ export function addPage(section: Section, info: PageInfo, at: number): Update {
     const manifest = await draft.manifest(section.id);
     if (!manifest || manifest.pages.has(info.id)) return;
     manifest.pages.set(info.id, { ...info, addedAt: at });
-    manifest.surpriseAt = at;
+    manifest.unannouncedChangeAt = at;
     draft.voidListing(section.id, at);
   };
 }

@@ -7,6 +7,7 @@ import { stampTime } from '../store/change.ts';
 import type { Section } from '../store/records.ts';
 import { collectGarbage } from './garbage.ts';
 import { type JobOptions, type Report, runJob } from './job.ts';
+import { noteRecentNotebooks } from './recent-notebooks.ts';
 
 /** Six rather than seven, so that one lost night still leaves everything checked within the week. */
 const NIGHTS = 6;
@@ -35,7 +36,7 @@ function tonightsListings(sections: Section[], since: number, everything: boolea
   return [listings(notListedSince(sections.filter(isRecent), since)), listings(quietLeft.slice(0, share))];
 }
 
-/** Looks for what no stamp announces: renames, hidden edits and nested groups. Then collects unused blobs. */
+/** Looks for what no stamp announces: renames, hidden edits, passwords, nested groups and shared notebooks. Then collects unused blobs. */
 export async function sweep(
   mirror: Mirrors,
   options: SweepOptions = {},
@@ -55,6 +56,7 @@ export async function sweep(
       const hiding = withHiddenSections(view, notebooks, since, { thorough: true });
       const share = everything ? hiding.length : Math.max(hiding.length / NIGHTS + 1, runner.requestsLeft / 10);
       treeFailure ??= await checkGroups(context, session, hiding.slice(0, share));
+      await noteRecentNotebooks(context, session);
     }
     runner.afterTree(treeFailure);
 

@@ -23,6 +23,11 @@ export interface NotebookNode extends NotebookInfo {
   groups: GroupNode[];
 }
 
+export interface RecentNotebook {
+  name: string;
+  webUrl?: string;
+}
+
 export interface PageInfo {
   id: string;
   title: string;
@@ -56,6 +61,8 @@ export interface Reader {
   tree(options?: { nameNested?: boolean }): Promise<NotebookNode[]>;
   /** The notebooks alone, which can work while `tree` does not. */
   notebooks(): Promise<NotebookInfo[]>;
+  /** The notebooks that the user opened lately, those of other owners included. Ask it of `me`. */
+  recentNotebooks?(): Promise<RecentNotebook[]>;
   /** A container's direct children, which can also work while `tree` does not. */
   children(parent: Container): Promise<{ sections: SectionNode[]; groups: GroupNode[] }>;
   /** A notebook's groups, to any depth. */
