@@ -10,6 +10,9 @@ import { worldFor } from '../support/world.ts';
 /** With a maximum age of a year, reads show what sync stored and nothing that they fetched themselves. */
 const TRUSTING = { MIRROR_MAX_AGE_SECONDS: String(365 * 24 * 3600) };
 
+/** Longer than OneNote takes to show an edit. */
+const SETTLED = 3 * MINUTE;
+
 async function synced(t, options = {}) {
   const world = await worldFor(t, { build: smallAccount, ...options, env: { ...TRUSTING, ...options.env } });
   await world.sync();
@@ -18,7 +21,7 @@ async function synced(t, options = {}) {
     ...world,
     /** Lets the last change settle, syncs, and moves on. */
     async resync(job = world.sync) {
-      world.clock.advance(MINUTE);
+      world.clock.advance(SETTLED);
       const report = await job();
       world.clock.advance(MINUTE);
       return report;
@@ -123,7 +126,7 @@ test('an edit that leaves the page stamp alone arrives, and counts as recent', a
   assert.deepEqual(
     [report.pagesUpdated, report.pagesSkipped],
     [2, 1],
-    'the hunt goes newest first, and stops at the edit',
+    'the search goes newest first, and stops at the edit',
   );
   assert.deepEqual(titles((await world.call('list_recent_pages', { since: '1h' })).pages), ['Soup', 'Tuesday']);
   assert.equal((await world.resync()).requests, 1);
@@ -338,14 +341,14 @@ const longSection = (account) => {
   return { long, pages: Array.from({ length: 40 }, (_, index) => page(index + 1)) };
 };
 
-test('our own write starts no hunt, even when OneNote dates it later', async (t) => {
+test('our own write starts no search for an edit, even when OneNote dates it later', async (t) => {
   const world = await synced(t, { build: longSection });
   await world.call('append_to_page', { pageId: world.pages[30].id, markdown: 'ours' });
   world.long.modified += 3 * SECOND;
   assert.equal((await world.resync()).requests, 3);
 });
 
-test('a second hidden edit to a page ends the hunt and counts as recent', async (t) => {
+test('a second hidden edit to a page ends the search for it and counts as recent', async (t) => {
   const world = await synced(t, { build: longSection });
   world.account.editPage(world.pages[0], { html: '<p>one</p>' });
   await world.sync();
@@ -357,13 +360,13 @@ test('a second hidden edit to a page ends the hunt and counts as recent', async 
   assert.deepEqual(titles((await world.call('list_recent_pages', { since: '1h' })).pages), ['Page 1']);
 });
 
-test('a stamp that moved for nothing is hunted through once', async (t) => {
+test('a stamp that moved for nothing is looked into at once, and once more when it has settled', async (t) => {
   const world = await synced(t, { build: longSection });
   world.long.modified = world.clock.now();
   const fetches = async () => (await world.sync()).pagesSkipped;
   assert.deepEqual([await fetches(), await fetches()], [40, 0]);
-  world.clock.advance(MINUTE);
-  assert.deepEqual([await fetches(), await fetches()], [10, 0]);
+  world.clock.advance(SETTLED);
+  assert.deepEqual([await fetches(), await fetches()], [40, 0]);
 });
 
 test('a notebook whose groups are refused holds up nothing, and search says what it lacks', async (t) => {

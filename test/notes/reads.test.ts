@@ -134,11 +134,11 @@ test('a failed check never fails the read, and never says onenote', async (t) =>
 test("a copy from before its section's stamp moved is not confirmed, whatever the page's stamp says", async (t) => {
   const world = await synced(t);
   for (let index = 0; index < 25; index++) world.account.addPage(world.diary, { title: `Filler ${index}` });
-  world.clock.advance(MINUTE);
+  world.clock.advance(3 * MINUTE);
   await world.sync();
   world.account.editPage(world.tuesday, { html: '<p>hail</p>' });
   world.account.editPage(world.monday, { html: '<p>curlew</p>' }, { silent: true });
-  world.clock.advance(MINUTE);
+  world.clock.advance(3 * MINUTE);
   await world.sync();
   const search = await world.call('search_pages', { query: 'curlew' });
   assert.deepEqual([search.source, search.total], ['mirror', 0]);

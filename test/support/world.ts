@@ -104,11 +104,11 @@ export async function openWorld({
     account,
     simulator,
     /** Another instance on the same store. */
-    async another(more = {}) {
+    async another(more = {}, ownClock = clock) {
       const folder = first.runtime.settings.cloud
         ? {}
         : { ONENOTE_MCP_DATA_DIR: first.runtime.settings.ONENOTE_MCP_DATA_DIR };
-      others.push(await openInstance({ ...settings, ...folder, ...more }, clock, queue));
+      others.push(await openInstance({ ...settings, ...folder, ...more }, ownClock, queue));
       return others.at(-1);
     },
     /** How many Graph requests `work` makes. */

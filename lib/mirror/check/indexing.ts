@@ -5,6 +5,7 @@ import type { SearchIndex } from '../../search/index.ts';
 import type { IndexedPage, IndexSource } from '../../search/source.ts';
 import { getText } from '../store/blobs.ts';
 import { changedAt } from '../store/change.ts';
+import { forgetBlobs } from '../store/page-blobs.ts';
 import type { PageRecord, Section } from '../store/records.ts';
 import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
@@ -22,7 +23,8 @@ export const indexedPage = (page: PageRecord): IndexedPage => ({
   attachmentTexts: Object.values(page.downloads ?? {}).flatMap((download) => download.text ?? []),
 });
 
-export function indexSource({ view, runtime }: Context): IndexSource {
+/** `lost` collects the blobs that the index asks for and the store does not have. */
+function indexSource({ view, runtime }: Context, lost: Set<string>): IndexSource {
   const { head, catalog } = view;
   const sections = new Map<string, string>();
   for (const { id, summary } of catalog.sections.values()) if (summary) sections.set(id, summary.manifest);
@@ -34,8 +36,33 @@ export function indexSource({ view, runtime }: Context): IndexSource {
       const manifest = await view.manifest(sectionId).catch(ignoring('store-unavailable'));
       return manifest && visiblePages(manifest).map(indexedPage);
     },
-    readText: (name) => getText(runtime.blobs, name),
+    async readText(name) {
+      const text = await getText(runtime.blobs, name);
+      if (text === undefined) lost.add(name);
+      return text;
+    },
   };
+}
+
+/** Lets the index catch up, and runs `read` on it. Content that proves lost is forgotten, so that it is fetched again. */
+async function askIndex<T>(
+  context: Context,
+  deadline: number,
+  read: () => T,
+  transcriptCursor?: IndexSource['transcriptCursor'],
+) {
+  const lost = new Set<string>();
+  const ask = () => context.index.ask({ ...indexSource(context, lost), transcriptCursor }, { deadline }, read);
+  const answer = await ask();
+  if (lost.size === 0) return { ...answer, lostContent: false };
+  await context.view.commit(forgetBlobs(answer.behindSections, new Set(lost)));
+  return { ...(await ask()), lostContent: true };
+}
+
+/** After a background job: takes its changes into the index, and erases or publishes what that calls for. */
+export async function updateIndex(context: Context, deadline: number): Promise<void> {
+  await askIndex(context, deadline, () => undefined);
+  await context.index.publishSnapshot();
 }
 
 export interface IndexQuery<T> {
@@ -61,15 +88,15 @@ export async function queryIndex<T>(
   transcriptCursor: IndexSource['transcriptCursor'],
 ): Promise<IndexAnswer<T>> {
   const { index, view, budget } = context;
-  const source = { ...indexSource(context), transcriptCursor };
-  const isEverything = !sections || sections.filter(({ summary }) => summary).length === source.sections.size;
+  const countListed = (among: Iterable<Section>) => [...among].filter(({ summary }) => summary).length;
+  const isEverything = !sections || countListed(sections) === countListed(view.catalog.sections.values());
   const sectionIds = isEverything ? undefined : sections.map(({ id }) => id);
   const deadline = budget.startedAt + withinMs;
-  const { value, behindSections, transcriptsBehind } = await index.ask(source, { deadline }, () =>
-    run(index, sectionIds),
-  );
+  const read = () => run(index, sectionIds);
+  const { behindSections, lostContent, ...answer } = await askIndex(context, deadline, read, transcriptCursor);
   const sectionsBehind = behindSections.filter((id) => !sectionIds || sectionIds.includes(id)).length;
-  const freshness =
-    sectionsBehind > 0 ? behind(view.head.savedAt, 'The search index is still catching up.') : undefined;
-  return { value, freshness, sectionsBehind, transcriptsBehind };
+  let freshness: Freshness | undefined;
+  if (sectionsBehind > 0) freshness = behind(view.head.savedAt, 'The search index is still catching up.');
+  if (lostContent) freshness = behind(view.head.savedAt, 'Some stored content was lost, and will be fetched again.');
+  return { ...answer, freshness, sectionsBehind };
 }

@@ -47,7 +47,8 @@ export interface Notebooks {
 export async function readNotebooks(context: Context): Promise<Notebooks> {
   try {
     const freshness = await confirmTree(context);
-    return { freshness, notebooks: [...context.view.catalog.notebooks.values()] };
+    const known = [...context.view.catalog.notebooks.values()];
+    return { freshness, notebooks: known.filter(({ location }) => context.selection.locations.includes(location)) };
   } catch (error) {
     if (!isTreeOutage(error)) throw error;
   }

@@ -25,11 +25,15 @@ export class Selection {
 
   ofNotebook(notebook: Notebook | undefined): Policy {
     if (!notebook) return this.#mirrored ? 'unmirrored' : 'mirrored';
-    let policy = this.#policies.get(notebook);
-    policy ??= lists(this.#frozen, notebook) ? 'frozen' : undefined;
-    policy ??= !this.#mirrored || lists(this.#mirrored, notebook) ? 'mirrored' : 'unmirrored';
+    const policy = this.#policies.get(notebook) ?? this.#choose(notebook);
     this.#policies.set(notebook, policy);
     return policy;
+  }
+
+  #choose(notebook: Notebook): Policy {
+    if (!this.locations.includes(notebook.location)) return 'unmirrored';
+    if (lists(this.#frozen, notebook)) return 'frozen';
+    return !this.#mirrored || lists(this.#mirrored, notebook) ? 'mirrored' : 'unmirrored';
   }
 
   ofSection(catalog: Catalog, section: Section): Policy {

@@ -5,7 +5,7 @@ import { type Failure, ignoring, isFailure } from '../../platform/errors.ts';
 import { type Lease, takeLease } from '../../platform/lease.ts';
 import { type Context, type MirrorParts, openBackgroundContext } from '../check/context.ts';
 import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
-import { indexSource } from '../check/indexing.ts';
+import { updateIndex } from '../check/indexing.ts';
 import { TaskRunner } from '../check/task-runner.ts';
 import { saveReport } from './reports.ts';
 
@@ -43,7 +43,7 @@ export async function runJob(
     const context = await openBackgroundContext(mirror);
     const sectionsBefore = [...context.view.catalog.sections.values()];
     const done = await spendQuota(context, lease, options, work);
-    await updateIndex(context, options);
+    await updateIndex(context, options.untilDone ? Infinity : mirror.runtime.clock.now() + INDEX_TIME_MS);
     for (const { id, summary } of sectionsBefore)
       if (!context.view.catalog.sections.has(id)) done.runner.tally.pagesDeleted += summary?.pages ?? 0;
     return await report(context, name, done);
@@ -68,13 +68,6 @@ function spendQuota(context: Context, lease: Lease, { untilDone, onProgress }: J
       return { ...outcome, runner, requests: session.requests };
     },
   );
-}
-
-async function updateIndex(context: Context, { untilDone }: JobOptions): Promise<void> {
-  const { index, runtime } = context;
-  const deadline = untilDone ? Infinity : runtime.clock.now() + INDEX_TIME_MS;
-  await index.catchUp(indexSource(context), { deadline });
-  await index.publishSnapshot();
 }
 
 function stopCause(failure: Failure | undefined, finished: boolean): string | undefined {

@@ -4,13 +4,18 @@ import { counted } from '../../platform/text.ts';
 import type { Coverage } from '../../search/index.ts';
 import type { FilteredSurvey } from './filters.ts';
 
-const SECTIONS_NAMED = 5;
+const MAX_NAMED = 5;
 
 function unreadableGap(mirror: MirrorSession, sections: Section[]): string {
   const describe = (section: Section) => `${mirror.pathOf(section)} (${section.summary?.problem?.kind})`;
-  const named = sections.slice(0, SECTIONS_NAMED).map(describe).join(', ');
-  const more = sections.length > SECTIONS_NAMED ? ', and more; see get_status' : '';
+  const named = sections.slice(0, MAX_NAMED).map(describe).join(', ');
+  const more = sections.length > MAX_NAMED ? ', and more; see get_status' : '';
   return `${counted(sections.length, 'section')} could not be read: ${named}${more}`;
+}
+
+function unreachableGap(names: string[]): string {
+  const named = names.slice(0, MAX_NAMED).join(', ');
+  return `${counted(names.length, 'shared notebook')} out of reach (${named}); get_status says what to do`;
 }
 
 /** What the mirror lacks. */
@@ -32,6 +37,9 @@ export function gapsOf(mirror: MirrorSession, survey: FilteredSurvey): string[] 
     gaps.push(`nested section groups in ${counted(notebooksUnchecked, 'notebook')} not checked yet`);
   if (notebooksRefusing > 0)
     gaps.push(`any nested section groups in ${counted(notebooksRefusing, 'notebook')}, which OneNote refuses to show`);
+  if (survey.unreachable.length > 0) gaps.push(unreachableGap(survey.unreachable));
+  if (survey.looksEmptied)
+    gaps.push('possibly every page: OneNote lists all sections as empty, which is a known fault');
   return gaps;
 }
 
