@@ -5,14 +5,14 @@
 // - Only a space's current revision is read, because a file also keeps deleted text.
 // - Everything is read on demand: a page when it is reached, its points when its ink is asked for, an embedded file never.
 import type { RecognisedWords } from '../page/model/source.ts';
-import { isFailure } from '../platform/errors.ts';
+import { ignoring, isFailure } from '../platform/errors.ts';
 import type { EmbeddedFile } from './page/embedded.ts';
 import { toInkml } from './page/inkml.ts';
 import { titleOf, translatePage } from './page/page.ts';
 import { recognisedWords } from './page/recognition.ts';
 import { FILETIME_EPOCH_MS, Property, Type } from './schema.ts';
 import { BlockReader, type Bytes, damaged, readUint64 } from './store/bytes.ts';
-import { guidText, type Id } from './store/ids.ts';
+import { guidText, type Id, NO_ID } from './store/ids.ts';
 import { openStore } from './store/open.ts';
 import { type Properties, Space } from './store/properties.ts';
 import { Role, type Store } from './store/store.ts';
@@ -67,6 +67,14 @@ function guarded<T>(read: () => T): T {
   }
 }
 
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return guarded(read);
+  } catch (error) {
+    return ignoring('invalid')(error);
+  }
+}
+
 function isoTime(ms: number): string | undefined {
   return ms > YEAR_1980_MS && ms < YEAR_9999_MS ? `${new Date(ms).toISOString().slice(0, 19)}Z` : undefined;
 }
@@ -97,23 +105,25 @@ interface Entry {
 
 function listPages(file: BlockReader, store: Store): Map<string, Entry> {
   const revision = store.current(store.sectionSpace);
-  const section = revision && new Space(file, revision).root(Role.content);
-  if (section?.type !== Type.section) throw damaged('it holds no section');
   const entries = new Map<string, Entry>();
-  for (const { properties } of new Set(section.properties.slots(Property.children).map(required))) {
+  if (!revision) return entries;
+  const section = new Space(file, revision).root(Role.content);
+  if (section?.type !== Type.section) throw damaged('it holds no section');
+  for (const series of new Set(section.properties.slots(Property.children))) {
+    const properties = series?.properties;
+    // Pages that are lost are listed as one that cannot be read.
+    if (!properties) {
+      entries.set('lost', { space: NO_ID, key: 'lost', order: entries.size, summary: () => undefined });
+      continue;
+    }
     const summaries = properties.slots(Property.pageSummaries);
     for (const [index, space] of properties.spaces(Property.pageSpaces).entries()) {
       const key = store.ids.text(space);
-      const summary = () => summaries[index]?.properties;
+      const summary = () => ifReadable(() => summaries[index]?.properties);
       if (!entries.has(key)) entries.set(key, { space, key, order: entries.size, summary });
     }
   }
   return entries;
-}
-
-function required<T>(part: T | undefined): T {
-  if (part === undefined) throw damaged('a part that it refers to is missing');
-  return part;
 }
 
 /** Undefined for a page that has been deleted. */
@@ -124,18 +134,19 @@ function readPage(file: BlockReader, store: Store, entry: Entry): FilePage | und
   const metadata = space.root(Role.metadata)?.properties ?? entry.summary();
   if (metadata?.has(Property.deleted)) return undefined;
   const contents = space.root(Role.content)?.properties.objects(Property.content);
-  const page = required(contents?.find(({ type }) => type === Type.page)).properties;
+  const page = contents?.find(({ type }) => type === Type.page)?.properties;
+  if (!page) throw damaged('a page has no content');
 
   const described = describe(metadata);
   const versionTime = fileTime(space.root(Role.version)?.properties, Property.modified);
   const modified = versionTime ?? isoTime(YEAR_1980_MS + 1000 * (page.integer(Property.modifiedSeconds) ?? 0));
   const info = { ...described, key: entry.key, order: entry.order, title: titleOf(page, described.title), modified };
 
-  function content(urlOf: (key: string) => string): FilePageContent {
+  const content = (urlOf: (key: string) => string): FilePageContent => {
     const { html, ink, files } = translatePage(page, info, (id) => urlOf(store.ids.text(id)));
     const recognised = ink.isEmpty ? undefined : recognisedWords(page);
     return { html, recognised, files, hasInk: !ink.isEmpty, ink: () => guarded(() => toInkml(ink.place())) };
-  }
+  };
   return { info, content: (urlOf = (key) => `section-file:${key}`) => guarded(() => content(urlOf)) };
 }
 
@@ -150,7 +161,7 @@ export function openSection(bytes: Bytes): SectionFile {
       return guarded(() => readPage(file, store, entry));
     } catch (error) {
       if (!isFailure(error)) throw error;
-      const info = { ...describe(guarded(entry.summary)), key: entry.key, order: entry.order, modified: undefined };
+      const info = { ...describe(entry.summary()), key: entry.key, order: entry.order, modified: undefined };
       return {
         info,
         content() {

@@ -15,6 +15,9 @@ export interface Frame {
 
 const LINE_BREAK = 0x27;
 
+export const inlineInk = (paragraph: Properties): SpaceObject[] =>
+  paragraph.objects(Property.inlineObjects).filter(({ type }) => type === Type.inkData || type === Type.inkContainer);
+
 export class PageInk {
   readonly #sources: { object: SpaceObject; left: number; top: number }[] = [];
 
@@ -36,7 +39,7 @@ export class PageInk {
 
   /** Takes a paragraph's handwritten words, wraps them to the frame, and returns their height. */
   addInline(paragraph: Properties, frame: Frame): number {
-    const words = paragraph.objects(Property.inlineObjects);
+    const words = inlineInk(paragraph);
     if (words.length === 0) return 0;
     let [x, y, lineHeight, placed, unboxedHeight] = [0, 0, 0, 0, 0];
     const breakLine = () => {

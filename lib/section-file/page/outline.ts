@@ -65,9 +65,11 @@ class OutlineWriter {
     return html + list.close();
   }
 
-  #element({ type, properties }: SpaceObject, column: Column, list: ListWriter): string {
+  #element(element: SpaceObject, column: Column, list: ListWriter): string {
+    const { type, properties } = element;
     const indented = (margin: number) => ({ left: column.left + INDENT, width: column.width - INDENT, margin });
     if (type === Type.outlineGroup) return list.close() + this.elements(properties, indented(column.margin + INDENT));
+    if (type !== Type.element) return `${list.close()}${this.#content(element, column)}\n`;
     const item = properties.object(Property.listItem)?.properties;
     if (item) {
       const inItem = indented(0);

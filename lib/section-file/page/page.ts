@@ -4,7 +4,7 @@ import { Property, Type } from '../schema.ts';
 import type { Id } from '../store/ids.ts';
 import type { Properties, SpaceObject } from '../store/properties.ts';
 import { EmbeddedFiles } from './embedded.ts';
-import { type Frame, PageInk } from './ink.ts';
+import { type Frame, inlineInk, PageInk } from './ink.ts';
 import { attributes, css, DROPPED, lengthOf, px } from './markup.ts';
 import { outlineHtml, type PageParts } from './outline.ts';
 import { readParagraph } from './text.ts';
@@ -26,7 +26,7 @@ function titleParagraphs(page: Properties): Properties[] {
 /** The cached title is what OneNote lists: its reading of a handwritten title, or an untitled page's first line. */
 export function titleOf(page: Properties, cached: string): string {
   const paragraphs = titleParagraphs(page);
-  const isHandwritten = paragraphs.some((paragraph) => paragraph.objects(Property.inlineObjects).length > 0);
+  const isHandwritten = paragraphs.some((paragraph) => inlineInk(paragraph).length > 0);
   const typed = paragraphs.map((paragraph) => readParagraph(paragraph).text).join(' ');
   const title = isHandwritten || !typed.trim() ? cached || typed : typed;
   return title.replace(/[\p{Cc}\ufffc]+/gu, ' ').trim();

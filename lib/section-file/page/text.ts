@@ -111,11 +111,11 @@ function stretchesOf(runs: Run[]): Stretch[] {
       continue;
     }
     const text = run.text.replace(LINK_FIELD, '');
-    const address = (hidden + run.text).match(LINK_FIELD)?.[1];
     if (!text) {
       hidden += run.text;
       continue;
     }
+    const address = (hidden + run.text).match(LINK_FIELD)?.[1];
     hidden = '';
     const isLink = address !== undefined || run.style?.flag(Property.isLink);
     const kind = run.style?.flag(Property.isMath) ? 'math' : isLink ? 'link' : 'text';

@@ -91,13 +91,19 @@ export class PackageStore implements Store {
   #locateElements(start: number): Id {
     const records = new Records(this.#file, this.ids, start);
     let index = NO_ID;
+    let element = NO_ID;
     for (;;) {
       records.advance();
       const { type, isEnd } = records;
       if (isEnd && (type === Type.elements || type === Type.package)) return index;
       if (isEnd) continue;
       if (type === Type.package) index = records.id();
-      else if (type === Type.element) this.#elements.set(records.id(), records.next);
+      else if (type === Type.element) {
+        element = records.id();
+        this.#elements.set(element, records.next);
+      }
+      // The index does not always name every revision that another builds on.
+      else if (type === Type.revision) this.#revisions.set(records.id(), element);
       else if (type === 0) throw damaged('its records stop early');
       else if (type === Type.fragment) {
         const message =
