@@ -59,9 +59,11 @@ function describeError(error: unknown): Pick<Outcome, 'failure' | 'error'> {
   return { failure: { kind, message, retryAt, code, quoted } };
 }
 
+/** One for the process, however many modules serve tasks in it. */
+let ceiling: Int32Array | undefined;
+
 /** Makes the default export of a worker's module. */
 export function serveTasks(perform: (name: string, args: unknown[]) => Promise<unknown>) {
-  let ceiling: Int32Array | undefined;
   return async (message: Uint8Array): Promise<Buffer> => {
     ceiling ??= prepareProcess();
     const { name, args, megabytes }: Request = deserialize(message);

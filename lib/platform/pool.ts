@@ -74,7 +74,7 @@ async function send({ module, name, args, activity, limits }: Task): Promise<Out
   // Real time, whatever clock the caller runs on: it bounds the CPU's work.
   const signal = AbortSignal.timeout(limits.seconds * SECOND);
   try {
-    return deserialize(await pool.run(message, { filename: module, signal }));
+    return deserialize(await pool.run(message, { filename: module, signal, transferList: [message.buffer] }));
   } catch (error) {
     if (signal.aborted) {
       throw new Failure('too-large', `${activity} takes over the limit of ${limits.seconds} seconds.`, {

@@ -4,22 +4,17 @@ import pLimit from 'p-limit';
 import { isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { blobsOf, type Content, readContent } from './content.ts';
-import { type IndexDatabase, parseStoredJson } from './database.ts';
-import { type Entry, listingOf, noteUnpublished, putPages, recount, removePages, storedContent } from './entries.ts';
-import type { IndexedPage, IndexSource } from './source.ts';
+import { diff, type Section } from './batch.ts';
+import { readContent } from './content.ts';
+import type { IndexDatabase } from './database.ts';
+import { type Entry, removePages } from './entries.ts';
+import type { IndexSource } from './source.ts';
+import { charactersOf, writeBatch } from './writer.ts';
 
 const PARALLEL_READS = 16;
 const PARALLEL_SECTIONS = 8;
 /** Pages in one transaction. */
 export const BATCH = 32;
-
-interface Section {
-  key: number;
-  id: string;
-  wanted: string;
-  indexed: string | null;
-}
 
 /** What is wanted of a section that the source no longer has. */
 const GONE = '';
@@ -27,19 +22,13 @@ const GONE = '';
 export const sectionsBehind = (database: IndexDatabase): Section[] =>
   database.all<Section>('SELECT * FROM sections WHERE indexed IS NOT wanted');
 
-const storedPages = (database: IndexDatabase, section: number) =>
-  database.all<{ key: number; id: string; content: Content['state']; listing: string }>(
-    'SELECT key, id, content, listing FROM pages JOIN texts ON page = key WHERE section = ?',
-    section,
-  );
-
-function setWanted(database: IndexDatabase, source: IndexSource): void {
+async function setWanted(database: IndexDatabase, source: IndexSource): Promise<void> {
   const isNews = () => {
     const { revision, sequence } = database.state();
     return source.sequence > sequence || (source.sequence === sequence && source.revision !== revision);
   };
   if (!isNews()) return;
-  database.transaction('write', () => {
+  await database.writeInTurn(() => {
     if (!isNews()) return;
     const unchanged = database.state().revision === source.revision;
     // An empty mirror has no stored state to date it by, and must not outrank the first one.
@@ -72,48 +61,12 @@ function removeBatch(database: IndexDatabase, section: number): void {
 
 /** Makes the source's sections the wanted ones, unless the index knows a later source, and removes all others. */
 export async function followSource(database: IndexDatabase, source: IndexSource): Promise<void> {
-  setWanted(database, source);
+  await setWanted(database, source);
   for (;;) {
     const gone = sectionsBehind(database).find(({ wanted }) => wanted === GONE);
     if (!gone) return;
     await database.writeInTurn(() => removeBatch(database, gone.key));
   }
-}
-
-/** What to do to a section's rows. A page whose content is unchanged brings it along. */
-function diff(database: IndexDatabase, section: number, listed: IndexedPage[]) {
-  const stored = new Map(storedPages(database, section).map((row) => [row.id, row]));
-  const changed: { page: IndexedPage; content?: Content }[] = [];
-  for (const page of new Map(listed.map((entry) => [entry.id, entry])).values()) {
-    const row = stored.get(page.id);
-    stored.delete(page.id);
-    if (!row || row.content === 'lost') changed.push({ page });
-    else if (row.listing === listingOf(page)) continue;
-    else if (blobsOf(parseStoredJson(row.listing)) !== blobsOf(page)) changed.push({ page });
-    else changed.push({ page, content: storedContent(database, row.key) });
-  }
-  return { changed, removed: [...stored.values()].map(({ key }) => key) };
-}
-
-/** Writes one batch, if its revision is still the wanted one. The last batch comes with the section's `listing`. */
-function store(
-  database: IndexDatabase,
-  { key, id, wanted }: Section,
-  batch: (Entry & { reused: boolean })[],
-  listing: IndexedPage[] | undefined,
-): void {
-  const claim = 'UPDATE sections SET indexed = NULL WHERE key = ? AND id = ? AND wanted = ?';
-  if (!database.run(claim, key, id, wanted)) return;
-  noteUnpublished(database, id);
-  for (const { page, reused } of batch) if (!reused && page.html) noteUnpublished(database, page.id);
-  putPages(database, batch);
-  if (listing) {
-    // Compared again, as another process may have written here in the meantime.
-    const { changed, removed } = diff(database, key, listing);
-    removePages(database, removed);
-    if (changed.length === 0) database.run('UPDATE sections SET indexed = wanted WHERE key = ?', key);
-  }
-  recount(database, key);
 }
 
 /** Characters in one transaction, which take some tens of milliseconds to index. */
@@ -124,7 +77,7 @@ function partsOf<T extends Entry>(batch: T[]): T[][] {
   const parts: T[][] = [[]];
   let characters = 0;
   for (const entry of batch) {
-    const { length } = entry.content.body + entry.content.attachment + entry.content.alternatives;
+    const length = charactersOf(entry);
     if (characters > 0 && characters + length > BATCH_CHARACTERS) {
       parts.push([]);
       characters = 0;
@@ -172,7 +125,7 @@ export async function readSections(
       const parts = partsOf(batch);
       for (const part of parts) {
         const isLast = start + BATCH >= changed.length && part === parts.at(-1);
-        await database.writeInTurn(() => store(database, section, part, isLast ? pages : undefined));
+        await writeBatch(database, section, part, isLast ? pages : undefined);
       }
       batches++;
     }

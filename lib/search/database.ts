@@ -75,6 +75,11 @@ export class IndexDatabase extends SqliteFile {
     });
   }
 
+  /** Holds back `writeInTurn` while a worker writes to the file, since waiting for its lock would block the event loop. */
+  lendToWorker<T>(work: () => Promise<T>): Promise<T> {
+    return this.#oneAtATime(work);
+  }
+
   state(): State {
     return this.one<State>('SELECT * FROM state');
   }

@@ -58,7 +58,7 @@ export async function readTranscripts(database: IndexDatabase, store: Transcript
     const cursor = database.state().transcript_cursor;
     const changes = await store.changesSince(cursor);
     if (!changes) return;
-    const stored = database.transaction('write', () => {
+    const stored = await database.writeInTurn(() => {
       // Another process got there first, perhaps with later records than these.
       if (database.state().transcript_cursor !== cursor) return false;
       storeRecords(database, changes);
