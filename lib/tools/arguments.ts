@@ -18,6 +18,11 @@ export const cursor = upTo(200).optional();
 export const sectionId = filled(1000).describe('Id or path');
 export const date = upTo(100).optional();
 
+export const ink = z
+  .enum(['tiles', 'text', 'auto'])
+  .optional()
+  .describe('Handwriting as pictures; as its transcript or rough recognition; or as the transcript if current');
+
 export const FILTERS = {
   path: name.optional().describe('Notebook, group or section: Journal/2026'),
   createdAfter: date.describe('The date under the title. 2027-01-02, a timestamp, or 7d'),

@@ -18,6 +18,7 @@ import { listRecentPages } from './list-recent-pages.ts';
 import { listSections } from './list-sections.ts';
 import { listTodos } from './list-todos.ts';
 import { movePage } from './move-page.ts';
+import { readPages } from './read-pages.ts';
 import { saveTranscript } from './save-transcript.ts';
 import { searchPages } from './search-pages.ts';
 import { setTodo } from './set-todo.ts';
@@ -32,6 +33,7 @@ export const TOOLS: Tool[] = [
   listRecentPages,
   listTodos,
   getPageContent,
+  readPages,
   viewPage,
   getAttachment,
   listNotebooks,

@@ -86,7 +86,7 @@ export function failureData({ kind, message, quoted, retryAt }: Failure): object
 }
 
 /** Note text as a block of its own. */
-const untrustedBlock = (text: string): string => `${OPEN}\n${defused(text)}\n${CLOSE}`;
+export const untrustedBlock = (text: string): string => `${OPEN}\n${defused(text)}\n${CLOSE}`;
 
 /** What the model quotes back may still have the envelope on. */
 export const unwrapped = (text: string): string =>

@@ -6,7 +6,8 @@ import { defineTool } from './tool.ts';
 export const setTodo = defineTool({
   name: 'set_todo',
   title: 'Tick or clear a checkbox',
-  description: 'Ticks or clears one checkbox, found by its text. Use it rather than edit_page for to-dos.',
+  description:
+    'Ticks or clears one checkbox, found by its text. Use it for one box; for several on a page, one edit_page call ([ ] to [x]) is five times quicker.',
   effect: 'sets',
   input: {
     pageId,

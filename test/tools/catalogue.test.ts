@@ -3,15 +3,15 @@ import { test } from 'node:test';
 import { smallAccount } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
-test('all 24 tools have a title, say when to use them, and fit in 20,000 characters', async (t) => {
+test('all 25 tools have a title, say when to use them, and fit in 20,000 characters', async (t) => {
   const { tools } = await (await worldFor(t)).client.listTools();
-  assert.equal(new Set(tools.map(({ name }) => name)).size, 24);
+  assert.equal(new Set(tools.map(({ name }) => name)).size, 25);
   assert.ok(JSON.stringify(tools).length <= 20_000, `${JSON.stringify(tools).length} characters`);
   for (const { name, title, description, annotations, outputSchema } of tools) {
     assert.ok(title, name);
     assert.match(description, /Use it /, name);
     assert.equal(outputSchema, undefined);
-    assert.equal(annotations.readOnlyHint, /^(list|get|find|search|view)_/.test(name), name);
+    assert.equal(annotations.readOnlyHint, /^(list|get|find|read|search|view)_/.test(name), name);
   }
   const destructive = tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name);
   assert.deepEqual(destructive, ['edit_page', 'set_todo', 'update_page_title', 'move_page', 'delete_page']);
