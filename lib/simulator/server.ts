@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Account } from './account.ts';
 import type { Clock } from './clock.ts';
+import { DRIVE_PATH, DriveService } from './drive/service.ts';
 import { type Fault, Faults, replyUnder } from './faults.ts';
 import { answerBatch } from './graph/batch.ts';
 import { GraphService } from './graph/service.ts';
@@ -47,7 +48,12 @@ export interface Simulator {
   account: Account;
   /** May be changed while running. */
   quirks: Quirks;
+  /** To OneNote's API. */
   requests: LoggedRequest[];
+  /** To the drive API, and to its download addresses, whose paths start with `/download/`. */
+  driveRequests: LoggedRequest[];
+  /** Bytes to serve for a section, by its id, in place of the file that its pages would make. */
+  sectionFiles: Map<string, Buffer>;
   breaches: string[];
   signIn: SignIn;
   inject(fault: Fault): void;
@@ -77,7 +83,22 @@ function send(response: ServerResponse, reply: Reply | undefined, date: number, 
   else response.end(sent);
 }
 
-/** Serves OneNote's part of Microsoft Graph, and Microsoft's sign-in, on a free loopback port. */
+async function listen(serve: (message: IncomingMessage, response: ServerResponse) => Promise<void>, clock: Clock) {
+  // Idle connections are left to the client, so that none is closed just as a request sets out on it.
+  const server = createServer({ keepAliveTimeout: 0 }, (message, response) =>
+    serve(message, response).catch((error) =>
+      send(response, new GraphError(500, 'SimulatorError', String(error?.stack)).reply, clock.now()),
+    ),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server;
+}
+
+const originOf = (server: Server): string => `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+const close = (server: Server) => new Promise((resolve) => server.close(resolve).closeAllConnections());
+
+/** Serves OneNote's and OneDrive's parts of Microsoft Graph, and Microsoft's sign-in, on free loopback ports. */
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const account = options.account ?? new Account(options.clock);
   const clock = options.clock ?? account.clock;
@@ -86,7 +107,26 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   const graph = new GraphService(account, signIn, options.stateFile);
   const throttle = new Throttle(options.limits, clock, quirks);
   const faults = new Faults();
+  const drive = new DriveService(account, signIn, throttle.breaches);
   const requests: LoggedRequest[] = [];
+  const driveRequests: LoggedRequest[] = [];
+
+  /** OneNote's limits do not apply here, and faults do. */
+  async function serveDrive(request: Incoming, response: ServerResponse, answer: (path: string) => Promise<Reply>) {
+    const { method, url } = request;
+    const [path, query] = [percentDecode(url.pathname), percentDecode(url.search.slice(1))];
+    const logged = { method, path, query, status: 0, at: clock.now() };
+    driveRequests.push(logged);
+    const fault = faults.take(method, path, query);
+    const reply = await replyUnder(fault, () => answer(path));
+    logged.status = reply?.status ?? 0;
+    if (!fault.hang) send(response, reply, clock.now(), fault.cut);
+  }
+
+  async function serveDownload(message: IncomingMessage, response: ServerResponse): Promise<void> {
+    const request = await receive(message, drive.downloadOrigin);
+    await serveDrive(request, response, () => drive.download(request));
+  }
 
   async function answerGraph(request: Incoming): Promise<{ reply: Reply | undefined; fault: Fault }> {
     const { method, url } = request;
@@ -107,6 +147,8 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   async function serve(message: IncomingMessage, response: ServerResponse): Promise<void> {
     const request = await receive(message, account.origin);
     if (!/^\/(v1\.0|beta)\//.test(request.url.pathname)) return send(response, signIn.answer(request), clock.now());
+    if (DRIVE_PATH.test(request.url.pathname))
+      return serveDrive(request, response, async (path) => drive.answer(request, path));
     throttle.inFlight++;
     // A request that its client gave up on is no longer one of the five.
     const abandoned = new Promise<undefined>((resolve) => response.once('close', () => resolve(undefined)));
@@ -119,15 +161,10 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     }
   }
 
-  // Idle connections are left to the client, so that none is closed just as a request sets out on it.
-  const server = createServer({ keepAliveTimeout: 0 }, (message, response) =>
-    serve(message, response).catch((error) =>
-      send(response, new GraphError(500, 'SimulatorError', String(error?.stack)).reply, clock.now()),
-    ),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const [server, downloads] = await Promise.all([listen(serve, clock), listen(serveDownload, clock)]);
+  drive.downloadOrigin = originOf(downloads);
   account.resourceOrigin = options.resourceOrigin;
-  account.origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  account.origin = originOf(server);
 
   return {
     graphUrl: `${account.origin}/v1.0`,
@@ -136,6 +173,8 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     account,
     quirks,
     requests,
+    driveRequests,
+    sectionFiles: drive.files,
     breaches: throttle.breaches,
     signIn,
     inject: (fault) => faults.add(fault),
@@ -143,9 +182,8 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     throttle: (ms) => {
       throttle.until = clock.now() + ms;
     },
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve()).closeAllConnections();
-      }),
+    async close() {
+      await Promise.all([close(server), close(downloads)]);
+    },
   };
 }

@@ -86,7 +86,7 @@ export class SignIn {
 
   /** What an access token may do, as short lower-case names; undefined when it is not valid. */
   scopesOf(token: string | undefined): string[] | undefined {
-    if (token && this.#pasted.has(token)) return ['notes.readwrite.all'];
+    if (token && this.#pasted.has(token)) return ['notes.readwrite.all', 'files.read'];
     const grant = this.#find('access', token);
     return grant && grant.expires > this.#clock.now() ? grant.scopes.map(shortName) : undefined;
   }
