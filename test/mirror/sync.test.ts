@@ -376,3 +376,18 @@ test('a notebook whose groups are refused holds up nothing, and search says what
   assert.deepEqual([finished, problem, pagesUpdated, (await world.sync()).requests], [true, undefined, 5, 1]);
   assert.match((await world.call('search_pages', { query: 'x' })).coverage.notCovered.join(), /refuses to show/);
 });
+
+test('while the mirror is filling, a search of everything spends requests only on changes', async (t) => {
+  const build = (account) => {
+    const notebook = account.addNotebook('Many');
+    const sections = Array.from({ length: 60 }, (_, index) => account.addSection(notebook, `S${index}`));
+    return { pages: sections.map((section) => account.addPage(section, { title: section.name, html: '<p>x</p>' })) };
+  };
+  const world = await worldFor(t, { build, env: { MIRROR_SYNC_REQUEST_BUDGET: '5' } });
+  await world.sync({});
+  world.clock.advance(MINUTE);
+  const everywhere = await world.costed('search_pages', { query: 'S59' });
+  assert.deepEqual([everywhere.cost, everywhere.source], [1, 'mirror']);
+  assert.match(everywhere.coverage.notCovered.join(), /56 sections skipped/);
+  assert.deepEqual(titles((await world.call('search_pages', { query: 'S59', path: 'Many/S59' })).matches), ['S59']);
+});

@@ -80,6 +80,8 @@ export interface IndexAnswer<T> {
   freshness: Freshness | undefined;
   sectionsBehind: number;
   transcriptsBehind: boolean;
+  /** Stored content proved to be lost during this query. */
+  lostContent: boolean;
 }
 
 export async function queryIndex<T>(
@@ -93,10 +95,11 @@ export async function queryIndex<T>(
   const sectionIds = isEverything ? undefined : sections.map(({ id }) => id);
   const deadline = budget.startedAt + withinMs;
   const read = () => run(index, sectionIds);
-  const { behindSections, lostContent, ...answer } = await askIndex(context, deadline, read, transcriptCursor);
+  const { behindSections, ...answer } = await askIndex(context, deadline, read, transcriptCursor);
   const sectionsBehind = behindSections.filter((id) => !sectionIds || sectionIds.includes(id)).length;
   let freshness: Freshness | undefined;
   if (sectionsBehind > 0) freshness = behind(view.head.savedAt, 'The search index is still catching up.');
-  if (lostContent) freshness = behind(view.head.savedAt, 'Some stored content was lost, and will be fetched again.');
+  if (answer.lostContent)
+    freshness = behind(view.head.savedAt, 'Some stored content was lost, and will be fetched again.');
   return { ...answer, freshness, sectionsBehind };
 }

@@ -42,7 +42,8 @@ class Refresh {
     const { view, freshSince } = this.#context;
     const runner = this.#runner;
     let treeFailure = await checkTree(this.#context, this.#session, freshSince);
-    treeFailure ??= await this.#readGroups(runner.requestsLeft / 3);
+    const leavesFilling = this.#leavesFilling();
+    if (!leavesFilling) treeFailure ??= await this.#readGroups(runner.requestsLeft / 3);
     runner.afterTree(treeFailure);
     if (view.offline) {
       await runner.run(() => [this.#plan().unlisted()]);
@@ -55,7 +56,7 @@ class Refresh {
     }
 
     const hasAllChanges = await runner.run(() => this.#plan().changes());
-    if (hasAllChanges) {
+    if (hasAllChanges && !leavesFilling) {
       await this.#withSpareQuota(this.#plan().unlisted());
       if (!runner.failure) treeFailure ??= await this.#readGroups(runner.requestsLeft);
       await runner.run(() => [...this.#plan().changes(), ...this.#plan().retries()]);
@@ -65,6 +66,17 @@ class Refresh {
     if (this.#session.requests > 0 && (!hasAllChanges || (await this.#hasBackfill())))
       await askForSync(this.#context.runtime);
     return treeFailure ?? runner.failure;
+  }
+
+  /**
+   * While sync has many sections to go, a dozen more titles would not change what a query of the whole account finds.
+   * Such a query takes in changes only, and leaves the quota to reads and to sync.
+   */
+  #leavesFilling(): boolean {
+    const { view } = this.#context;
+    if (this.#areaId || view.offline) return false;
+    const hasAnyListing = sectionsIn(view, undefined).some(({ summary }) => summary?.listedAt);
+    return hasAnyListing && this.#plan().unlisted().length > FEW_TASKS;
   }
 
   #plan(isWanted: (section: Section) => boolean = () => true): Plan {

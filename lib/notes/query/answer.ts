@@ -51,6 +51,7 @@ async function fromIndex<T>({ mirror }: Call, sections: Section[], filter: PageF
   const gaps: string[] = [];
   if (indexed.sectionsBehind > 0)
     gaps.push(`${counted(indexed.sectionsBehind, 'section')} still being indexed; ask again`);
+  if (indexed.lostContent) gaps.push('stored content that was lost, until it has been fetched again');
   if (indexed.transcriptsBehind) gaps.push('the newest transcripts');
   if (coverage.unreadable > 0)
     gaps.push(`${counted(coverage.unreadable, 'page')} with unreadable content, known by title only`);
