@@ -21,14 +21,24 @@ export interface Caller {
 
 const isHidden = ({ settings }: Runtime, tool: Tool) => settings.ONENOTE_READ_ONLY && tool.access === 'write';
 
+export const visibleTools = (runtime: Runtime) => TOOLS.filter((tool) => !isHidden(runtime, tool));
+
+function unknownTool(runtime: Runtime): Failure {
+  const names = visibleTools(runtime).map(({ name }) => name);
+  return new Failure('invalid', `There is no such tool. The tools are: ${names.join(', ')}.`);
+}
+
+function readOnly({ settings }: Runtime): Failure {
+  const why = settings.ONENOTE_FOLDER ? 'it serves section files' : 'ONENOTE_READ_ONLY';
+  return new Failure(
+    'forbidden',
+    `This server is read-only (${why}), so nothing was written. Only its owner can change that.`,
+  );
+}
+
 function errorResult(error: unknown, traceId: string): CallToolResult {
-  const data = isFailure(error)
-    ? failureData(error)
-    : {
-        error: 'internal',
-        message: `An internal error occurred. Do not retry. The owner can find trace id ${traceId} in the server's log.`,
-        traceId,
-      };
+  const message = `An internal error occurred. Do not retry. The owner can find trace id ${traceId} in the server's log.`;
+  const data = isFailure(error) ? failureData(error) : { error: 'internal', message, traceId };
   return { ...toResult({ data }), isError: true };
 }
 
@@ -43,25 +53,13 @@ export async function callTool(
   const { subject, traceId = crypto.randomUUID() } = caller;
   const tool = TOOLS.find((each) => each.name === name);
   const started = performance.now();
-  const audit = (fields: object, severity?: 'WARNING' | 'ERROR') =>
-    runtime.log(
-      'tool-call',
-      { tool: tool?.name ?? 'unknown', subject, traceId, ms: Math.round(performance.now() - started), ...fields },
-      severity,
-    );
+  function audit(fields: object, severity?: 'WARNING' | 'ERROR') {
+    const ms = Math.round(performance.now() - started);
+    runtime.log('tool-call', { tool: tool?.name ?? 'unknown', subject, traceId, ms, ...fields }, severity);
+  }
   try {
-    if (!tool)
-      throw new Failure(
-        'invalid',
-        `There is no such tool. The tools are: ${visibleTools(runtime)
-          .map((each) => each.name)
-          .join(', ')}.`,
-      );
-    if (isHidden(runtime, tool))
-      throw new Failure(
-        'forbidden',
-        `This server is read-only (${runtime.settings.ONENOTE_FOLDER ? 'it serves section files' : 'ONENOTE_READ_ONLY'}), so nothing was written. Only its owner can change that.`,
-      );
+    if (!tool) throw unknownTool(runtime);
+    if (isHidden(runtime, tool)) throw readOnly(runtime);
     const run = tool.prepare(args);
     const [answer, graphRequests] = await withDeadline(STORE_TIME_MS, async () => {
       await caller.admit?.(tool);
@@ -75,5 +73,3 @@ export async function callTool(
     return errorResult(error, traceId);
   }
 }
-
-export const visibleTools = (runtime: Runtime) => TOOLS.filter((tool) => !isHidden(runtime, tool));
