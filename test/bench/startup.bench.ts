@@ -11,6 +11,7 @@ import { toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
 import { REFERENCE_MIRRORED, referenceAccount, typedPage } from '../../lib/simulator/reference.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 import { accessToken, rpc } from '../deploy/client.ts';
+import { modernMessage } from '../mcp/support.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
 import { publish, startFunction } from '../support/functions.ts';
 import { testRuntime } from '../support/runtime.ts';
@@ -67,14 +68,17 @@ async function coldStart(request) {
   return took;
 }
 
-const [empty, listed] = [[], []];
+const { params: envelope } = modernMessage('tools/list');
+const [empty, listed, listedModern] = [[], [], []];
 for (let run = 0; run < RUNS; run++) {
   empty.push(await timed(() => once(spawn(process.execPath, ['-e', ''], { env: {} }), 'exit')));
   listed.push(await coldStart((mcp) => rpc(mcp.url, token, 'tools/list')));
+  listedModern.push(await coldStart((mcp) => rpc(mcp.url, token, 'tools/list', envelope)));
 }
 report('An empty Node process', median(empty), 'ms');
 report('mcp: process start to an authenticated tools/list', median(listed), 'ms');
 report('  against the empty process', median(listed) / median(empty), 'times', { atMost: 6 });
+report('  the same in MCP 2026-07-28', median(listedModern) / median(empty), 'times', { atMost: 6 });
 
 async function reportFirst(label, name, args) {
   const times = [];

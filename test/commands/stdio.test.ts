@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { message, modernMessage } from '../mcp/support.ts';
 import { eventually, ownOneNote, terminal } from '../support/cli.ts';
 
@@ -94,6 +96,15 @@ test('serves each request in its own era, in whatever order a client mixes them'
   assert.deepEqual([initialized.protocolVersion, enveloped.protocolVersion], ['2025-06-18', '2025-06-18']);
   assert.deepEqual([listened.resultType, legacy.resultType, modern.resultType], ['complete', undefined, 'complete']);
   for (const { content } of [legacy, modern]) assert.match(content[0].text, /"Boat"/);
+});
+
+test('a client pinned to 2026-07-28 connects and calls a tool', async (t) => {
+  const { env } = terminal(t, { ...(await ownOneNote(t)).env, ...QUIET });
+  const args = [join(import.meta.dirname, '../../scripts/cli.ts'), 'stdio'];
+  const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  t.after(() => client.close());
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }));
+  assert.match((await client.callTool({ name: 'list_notebooks' })).content[0].text, /"Boat"/);
 });
 
 test("--help prints a block that works from any folder, with no PATH and none of the shell's settings", async (t) => {
