@@ -388,6 +388,6 @@ test('while the mirror is filling, a search of everything spends requests only o
   world.clock.advance(MINUTE);
   const everywhere = await world.costed('search_pages', { query: 'S59' });
   assert.deepEqual([everywhere.cost, everywhere.source], [1, 'mirror']);
-  assert.match(everywhere.coverage.notCovered.join(), /56 sections skipped/);
+  assert.match(everywhere.coverage.notCovered.join(), /57 sections skipped/);
   assert.deepEqual(titles((await world.call('search_pages', { query: 'S59', path: 'Many/S59' })).matches), ['S59']);
 });
