@@ -1,5 +1,6 @@
 // The search index is a function of the mirror. This hands it the mirror's state, and says when it trails that.
 
+import { CALL_TIME_MS } from '../../graph/budget.ts';
 import { ignoring } from '../../platform/errors.ts';
 import type { SearchIndex } from '../../search/index.ts';
 import type { IndexedPage, IndexSource } from '../../search/source.ts';
@@ -93,7 +94,8 @@ export async function queryIndex<T>(
   const countListed = (among: Iterable<Section>) => [...among].filter(({ summary }) => summary).length;
   const isEverything = !sections || countListed(sections) === countListed(view.catalog.sections.values());
   const sectionIds = isEverything ? undefined : sections.map(({ id }) => id);
-  const deadline = budget.startedAt + withinMs;
+  // Reading a folder may have taken all the usual time.
+  const deadline = budget.startedAt + (context.source.isFolder ? CALL_TIME_MS : withinMs);
   const read = () => run(index, sectionIds);
   const { behindSections, ...answer } = await askIndex(context, deadline, read, transcriptCursor);
   const sectionsBehind = behindSections.filter((id) => !sectionIds || sectionIds.includes(id)).length;

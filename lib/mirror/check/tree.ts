@@ -22,7 +22,8 @@ async function reading<T>(
   const reply = await read();
   const seenAt = view.moment();
   const skewMs = runtime.clock.now() + source.clockSkewMs() - seenAt;
-  const update = apply(reply, { seenAt, skewMs, lastSeenAt: view.head.checkedAt[locationOrNotebookId] ?? 0 });
+  const lastSeenAt = view.head.checkedAt[locationOrNotebookId] ?? 0;
+  const update = apply(reply, { seenAt, skewMs, lastSeenAt, canLag: !source.isFolder });
   const guarded: Update = async (draft) => {
     if ((draft.head.checkedAt[locationOrNotebookId] ?? 0) > startedAt) return;
     await update(draft);

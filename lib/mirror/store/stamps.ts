@@ -13,6 +13,8 @@ export interface Observation {
   lastSeenAt: number;
   /** OneNote's clock minus our moments. */
   skewMs: number;
+  /** Whether content can trail its stamp. A file's cannot. */
+  canLag: boolean;
 }
 
 type StampState = Pick<Section, 'editedAt' | 'change' | 'recheckAt'>;
@@ -33,7 +35,12 @@ export function observeStamp(
 ): StampState {
   const { seenAt, skewMs } = observation;
   const datedAt = stamp === undefined ? 0 : stampTime(stamp) - skewMs;
-  if (!known?.change || stamp === undefined || stamp !== known.stamp) return afterMove(known, datedAt, observation);
+  const hasMoved = stamp === undefined || stamp !== known?.stamp;
+  if (!observation.canLag) {
+    const change = hasMoved ? { noticedAt: seenAt, settledAt: seenAt } : known?.change;
+    return { editedAt: hasMoved ? Math.min(seenAt, datedAt) : known?.editedAt, change, recheckAt: undefined };
+  }
+  if (!known?.change || hasMoved) return afterMove(known, datedAt, observation);
 
   const { editedAt, recheckAt } = known;
   if (recheckAt !== undefined && recheckAt <= seenAt)
