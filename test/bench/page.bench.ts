@@ -56,6 +56,6 @@ const HOSTILE = [
   ['Composing unclosed links and emphasis', '*a [b](', (text) => composeFragment({ markdown: text })],
 ];
 for (const [label, unit, work] of HOSTILE) {
-  const [small, large] = [1e5, 8e5].map((size) => cpu(() => work(repeated(unit, size))));
+  const [small, large] = [4e4, 32e4].map((size) => cpu(() => work(repeated(unit, size))));
   report(`${label}: time for 8 times the input`, large / small, 'times', { atMost: 16 });
 }

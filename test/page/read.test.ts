@@ -41,6 +41,7 @@ const READINGS = {
   ],
   'a line break and the source line end after it': ['<p>a<br />\n\tb</p>', 'a\nb'],
   'U+FFFC between text as a line break': ['<p>\ufffcone\ufffctwo \ufffc</p>', 'one\ntwo'],
+  'U+FFFC as a character reference': ['<p>a&#65532;b</p>', 'a\nb'],
   'U+FFFC between lines of code': [
     code('cd logs\ufffc# tidy\ufffc\ufffc&nbsp;&nbsp;rm old.txt'),
     '```\ncd logs\n# tidy\n\n  rm old.txt\n```',

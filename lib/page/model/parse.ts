@@ -1,8 +1,8 @@
 import { type AnyNode, type Document, DomHandler, type Element, isComment, isTag, type ParentNode } from 'domhandler';
 import { Parser } from 'htmlparser2';
 import { Failure } from '../../platform/errors.ts';
-import { decodeSoftBreaks } from './soft-breaks.ts';
-import { decodeSymbolFonts } from './symbol-fonts.ts';
+import { decodeSoftBreaks, MAY_HOLD_SOFT_BREAK } from './soft-breaks.ts';
+import { decodeSymbolFonts, MAY_NAME_SYMBOL_FONT } from './symbol-fonts.ts';
 
 const MAX_DEPTH = 100;
 /** `html`, `body` and the outline wrap all content, and the document itself is on the stack. */
@@ -23,8 +23,9 @@ export function parsePage(html: string): Document {
   const handler = new DepthLimitedHandler();
   // Graph self-closes `object`, `iframe` and MathML elements; an HTML5 parser would put what follows inside them.
   new Parser(handler, { recognizeSelfClosing: true, recognizeCDATA: true }).end(html);
-  decodeSymbolFonts(handler.root);
-  decodeSoftBreaks(handler.root);
+  // Few pages need either, and looking at the source is much faster than walking the document.
+  if (MAY_NAME_SYMBOL_FONT.test(html)) decodeSymbolFonts(handler.root);
+  if (MAY_HOLD_SOFT_BREAK.test(html)) decodeSoftBreaks(handler.root);
   return handler.root;
 }
 

@@ -3,6 +3,7 @@
 import { type ChildNode, type Element, isTag, isText, type ParentNode, Text } from 'domhandler';
 import { element, setChildren } from './xhtml.ts';
 
+export const MAY_HOLD_SOFT_BREAK = /\ufffc|&#0*65532|&#x0*fffc/i;
 const PLACEHOLDER = '\ufffc';
 /** Elements that only format their text, so that a line runs on through them. */
 const INLINE = new Set('span a b strong i em u ins s strike del mark sub sup code tt kbd samp font cite'.split(' '));

@@ -6,6 +6,8 @@ import { firstFamily, styleOf, styleText } from './style.ts';
 /** What a font draws for a byte, where Unicode has it. */
 type SymbolFont = (byte: number) => string | undefined;
 
+export const MAY_NAME_SYMBOL_FONT = /symbol|dings|dingbats|sorts/i;
+
 /** Windows also reaches a symbol font's bytes through this private block. */
 const PRIVATE_BLOCK = 0xf000;
 /** The characters that Windows-1252 keeps in the bytes from 0x80. */
