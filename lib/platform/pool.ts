@@ -2,6 +2,7 @@
 //
 // Workers are processes, not threads. Only a process can be stopped inside native code, have all of its memory
 // measured, and crash without taking the server with it.
+import { setImmediate } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import pLimit from 'p-limit';
 import { Tinypool } from 'tinypool';
@@ -71,6 +72,8 @@ async function send({ module, name, args, activity, limits }: Task): Promise<Out
   const request: Request = { name, args, megabytes: limits.megabytes };
   // The pool copies a message twice on its way. As bytes that is cheap, and a Buffer stays a Buffer.
   const message = serialize(request);
+  // Each copy of a large file takes a while, so other calls get a turn between them.
+  await setImmediate();
   // Real time, whatever clock the caller runs on: it bounds the CPU's work.
   const signal = AbortSignal.timeout(limits.seconds * SECOND);
   try {

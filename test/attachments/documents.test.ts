@@ -5,6 +5,7 @@ import { describe, test } from 'node:test';
 import { burn } from '@kenjiuno/msgreader/lib/Burner.js';
 import * as fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
+import sharp from 'sharp';
 import { openAttachment } from '../../lib/attachments/open.ts';
 import { isFailure } from '../../lib/platform/errors.ts';
 
@@ -148,6 +149,16 @@ describe('PDF', () => {
 
   test('Japanese is read without an embedded font', async () => {
     assert.equal(await textOf('japanese.pdf'), '## Page 1\n\n会議は水曜日です。');
+  });
+
+  test('and is drawn where it stands', async () => {
+    const { tiles, note } = await openAttachment(fixture('japanese.pdf'), {}, { maxImageBytes: 500_000, page: 1 });
+    const { info } = await sharp(tiles[0].bytes).trim().toBuffer({ resolveWithObject: true });
+    const inPoints = (pixels) => (pixels * 595) / tiles[0].width;
+    // Eight characters of 18 points and a full stop, from 72 points in, on a baseline 92 points down.
+    const found = [-info.trimOffsetLeft, info.width, info.height - info.trimOffsetTop].map(inPoints);
+    for (const [at, expected] of [72, 150, 93].entries()) assert.ok(Math.abs(found[at] - expected) < 3, `${found}`);
+    assert.equal(note, undefined);
   });
 });
 
