@@ -11,10 +11,13 @@ interface State {
   transcript_cursor: string | null;
   /** The snapshot that this file was seeded from or published as. */
   snapshot: string | null;
-  /** Pages deleted since then. */
+  /** Pages deleted or rewritten since then. */
   removals: number;
   /** Goes up whenever a page is added, replaced or removed. */
   generation: number;
+  /** What the full-text tables still hold and no page has: the words of a deleted page, or of an edited one. */
+  leftovers: 'deleted' | 'edited' | null;
+  erased_at: number;
 }
 
 /** The file cannot be trusted, and the cure is a new one. */

@@ -46,6 +46,8 @@ export function transcriptOf(database: IndexDatabase, page: IndexedPage) {
 }
 
 function deleteRows(database: IndexDatabase, keys: number[]): void {
+  if (keys.length === 0) return;
+  database.run("UPDATE state SET removals = removals + ?, leftovers = coalesce(leftovers, 'edited')", keys.length);
   const texts = keys.map((key) => database.one<PageTexts>('SELECT * FROM texts WHERE page = ?', key));
   const forms = texts.map((text) => tokensOf(text).forms);
   countForms(database, forms, -1);
@@ -61,7 +63,7 @@ function deleteRows(database: IndexDatabase, keys: number[]): void {
 export function removePages(database: IndexDatabase, keys: number[]): void {
   if (keys.length === 0) return;
   deleteRows(database, keys);
-  database.run('UPDATE state SET removals = removals + ?, generation = generation + 1', keys.length);
+  database.run("UPDATE state SET generation = generation + 1, leftovers = 'deleted'");
 }
 
 export function storedContent(database: IndexDatabase, key: number): Content {

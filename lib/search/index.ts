@@ -9,7 +9,7 @@ import type { Runtime } from '../platform/runtime.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
 import { followSource, readSections, sectionsBehind } from './catch-up.ts';
 import { classify, Damage, IndexDatabase } from './database.ts';
-import { eraseRemoved } from './erase.ts';
+import { eraseLeftovers, isErasingDue } from './erase.ts';
 import { latestFile, startFile } from './files.ts';
 import type { PageFilter } from './hits.ts';
 import { coverage, pageByLink, type RecentRequest, recent } from './lists.ts';
@@ -34,6 +34,8 @@ export interface Lag {
 
 /** Past this many reads, a later snapshot is the quicker way to catch up. */
 const FAR_BEHIND = 150;
+/** About a second's work. */
+const ERASING_STEPS_IN_A_CALL = 60;
 
 export class SearchIndex {
   readonly #runtime: Runtime;
@@ -87,15 +89,18 @@ export class SearchIndex {
     }
   }
 
-  /** The upkeep after a sync. A laptop needs no snapshot, and only erases what is left of deleted pages. */
+  /** The upkeep after a sync. A laptop needs no snapshot, and only erases what is left of deleted text. */
   async publishSnapshot(): Promise<void> {
     const source = this.#source;
     if (!source) return;
     await this.#inTurn(async () => {
       if (this.#damagedFile) await this.#catchUp(source, () => true);
       const database = this.#database;
+      const now = this.#runtime.clock.now();
       if (database && this.#runtime.settings.cloud) await refreshSnapshot(this.#runtime, database);
-      else if (database?.run('UPDATE state SET removals = 0 WHERE removals > 0')) await eraseRemoved(database);
+      else if (database && (database.state().leftovers === 'deleted' || isErasingDue(database, now))) {
+        await eraseLeftovers(database, now);
+      }
     });
   }
 
@@ -209,6 +214,10 @@ export class SearchIndex {
       await update(database, Infinity);
     }
     await linkTranscripts(database, store).catch(ignoring('store-unavailable'));
+    // No sync looks after the file of an instance that only answers calls.
+    if (runtime.settings.cloud && isErasingDue(database, runtime.clock.now())) {
+      await eraseLeftovers(database, runtime.clock.now(), ERASING_STEPS_IN_A_CALL);
+    }
     // A section that a later source wants changed is still current for this one.
     const behind = sectionsBehind(database).filter(
       ({ id, indexed }) => source.sections.has(id) && source.sections.get(id) !== indexed,

@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { TOKENIZER } from './tokens.ts';
 
 /** Any release may read or split text differently, so each builds its own index. Raise the number with the schema. */
-export const INDEX_VERSION = `2-${manifest.version}`;
+export const INDEX_VERSION = `3-${manifest.version}`;
 
 const FULL_TEXT = `content='', contentless_delete=1, tokenize="${TOKENIZER}"`;
 
@@ -10,9 +10,9 @@ const FULL_TEXT = `content='', contentless_delete=1, tokenize="${TOKENIZER}"`;
 export const SCHEMA = `
   CREATE TABLE state (
     revision TEXT, sequence REAL NOT NULL, transcript_cursor TEXT, snapshot TEXT, removals INTEGER NOT NULL,
-    generation INTEGER NOT NULL
+    generation INTEGER NOT NULL, leftovers TEXT, erased_at REAL NOT NULL
   ) STRICT;
-  INSERT INTO state VALUES (NULL, -1, NULL, NULL, 0, 0);
+  INSERT INTO state VALUES (NULL, -1, NULL, NULL, 0, 0, NULL, 0);
   CREATE TABLE sections (
     key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, wanted TEXT NOT NULL, indexed TEXT, page_count INTEGER,
     unfetched INTEGER, unreadable INTEGER, unread_ink INTEGER, recognised_ink INTEGER, unread_files INTEGER

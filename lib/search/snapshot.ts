@@ -9,7 +9,7 @@ import { z } from 'zod';
 import { DAY, MINUTE } from '../platform/clock.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { Damage, type IndexDatabase } from './database.ts';
-import { eraseRemoved } from './erase.ts';
+import { eraseLeftovers } from './erase.ts';
 import { startFile, withDatabase } from './files.ts';
 import { INDEX_VERSION } from './schema.ts';
 
@@ -113,7 +113,7 @@ async function replaceSnapshot(runtime: Runtime, database: IndexDatabase, previo
   const time = Math.max(Math.floor(runtime.clock.now()), previous ? takenAt(previous.id) + 1 : 0);
   const id = `${time}-${randomUUID().slice(0, 8)}`;
   // A deployed instance has its file to itself, so once the log is emptied into it the file is the snapshot.
-  await eraseRemoved(database);
+  await eraseLeftovers(database, runtime.clock.now());
   if (database.one<{ quick_check: string }>('PRAGMA quick_check(1)').quick_check !== 'ok') throw new Damage('CHECK');
   const pointer: Pointer = { version: INDEX_VERSION, id, bytes: (await stat(database.file)).size };
   await upload(runtime, pointer, database.file);
@@ -122,7 +122,7 @@ async function replaceSnapshot(runtime: Runtime, database: IndexDatabase, previo
   return pointer;
 }
 
-/** Publishes the index if the snapshot is missing, lags or has long held deleted pages, and clears old ones away. */
+/** Publishes the index if the snapshot is missing, lags or has long held deleted text, and clears old ones away. */
 export async function refreshSnapshot(runtime: Runtime, database: IndexDatabase): Promise<void> {
   const { blobs, clock } = runtime;
   const previous = await readPointer(runtime);

@@ -11,6 +11,7 @@ const LOOK_BACK = 100;
 const LOOK_AHEAD = 300;
 const MAX_UNREACHED = 25;
 const MAX_TITLE = 200;
+/** Short enough for the room that is kept for the cursor. */
 const STOPPED = "Stopped here to save time and OneNote's hourly requests. nextCursor goes on.";
 
 interface Reader {
@@ -26,7 +27,7 @@ interface Rest {
 }
 
 const textOf = ({ identity, typed, handwriting }: Reading): string =>
-  [`# ${identity.title.slice(0, MAX_TITLE)}`, typed, ...handwriting].filter(Boolean).join('\n');
+  [identity.title && `# ${identity.title.slice(0, MAX_TITLE)}`, typed, ...handwriting].filter(Boolean).join('\n');
 
 /** A result being filled. */
 class PagesResult {
@@ -66,7 +67,7 @@ class PagesResult {
       notes: drawn.notes.length > 0 ? drawn.notes : undefined,
       continued: offset > 0 || tile > 0 || undefined,
     };
-    const room = roomBeside([this.#data(), entry, page.advice, STOPPED]) - this.#blocks.join('').length;
+    const room = roomBeside([this.#data(), entry, page.advice]) - this.#blocks.join('').length;
     let block = untrustedBlock(text.slice(offset));
     let end = text.length;
     if (block.length > room) {
@@ -87,7 +88,7 @@ class PagesResult {
   /** Returns whether there was room to name the page. */
   addUnreached({ id, title }: WantedPage, reason: string): boolean {
     const entry = { id, title: title?.slice(0, MAX_TITLE), reason };
-    const hasRoom = roomBeside([this.#data(), entry, STOPPED]) >= this.#blocks.join('').length;
+    const hasRoom = roomBeside([this.#data(), entry]) >= this.#blocks.join('').length;
     if (hasRoom) this.unreached.push(entry);
     return hasRoom;
   }

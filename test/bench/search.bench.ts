@@ -27,6 +27,13 @@ const EVERYDAY = [
   'nowhere',
 ];
 const COMMON = ['the', 'time', 'the of and', '"of the"'];
+const QUESTIONS = [
+  'what did we decide about the budget for the new project',
+  'when is the next team meeting to review the work plan',
+  'which hotel near the station did we book for the summer',
+  'time new work first year people week plan meeting next',
+  'how much was the invoise that the suplier sent last quarter',
+];
 
 /** Queries for a page as someone might remember it. Half of them name no word of the title. */
 function knownItems({ account }, count) {
@@ -57,7 +64,7 @@ function knownItems({ account }, count) {
 async function warmSearches(world, targets) {
   const { counts } = world.runtime;
   const search = (query) => world.call('search_pages', { query });
-  for (let run = 0; run < 10; run++) for (const query of [...EVERYDAY, ...COMMON]) await search(query);
+  for (let run = 0; run < 10; run++) for (const query of [...EVERYDAY, ...COMMON, ...QUESTIONS]) await search(query);
   let reads = 0;
   async function time(query) {
     const before = counts.reads;
@@ -65,7 +72,8 @@ async function warmSearches(world, targets) {
     reads = Math.max(reads, counts.reads - before);
     return timed(() => search(query), 15);
   }
-  for (const [label, queries] of Object.entries({ 'everyday words': EVERYDAY, 'the commonest words': COMMON })) {
+  const sets = { 'everyday words': EVERYDAY, 'the commonest words': COMMON, 'ten-word questions': QUESTIONS };
+  for (const [label, queries] of Object.entries(sets)) {
     const times = [];
     for (const query of queries) times.push(await time(query));
     report(`  warm search, ${label}: the median query`, median(times), 'ms', targets);
@@ -94,7 +102,7 @@ async function ranking(world) {
     outcomes.push({ kind, found: matches.some((match) => match.id === id) });
   }
   const share = (some) => (100 * some.filter(({ found }) => found).length) / some.length;
-  report(`  known items in the first three, of ${outcomes.length}`, share(outcomes), '%', { atLeast: 95 });
+  report(`  known items in the first three, of ${outcomes.length}`, share(outcomes), '%', { atLeast: 98 });
   for (const [kind, some] of Map.groupBy(outcomes, ({ kind }) => kind)) report(`    ${kind}`, share(some), '%');
 }
 

@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
+import { DAY } from '../../lib/platform/clock.ts';
 import { Failure } from '../../lib/platform/errors.ts';
 import { latestFile } from '../../lib/search/files.ts';
 import { dropSearchIndex } from '../../lib/search/index.ts';
@@ -215,3 +216,20 @@ test('catching up step by step, from any source on any instance, equals rebuildi
     numRuns: 30,
   });
 });
+
+for (const deployed of [false, true]) {
+  test(`text that an edit removed leaves ${deployed ? "an instance's" : "a laptop's"} file within a day`, async (t) => {
+    const { notebook, index, ids, runtime, clock } = await setUp(t, { deployed });
+    const { cacheDir } = runtime;
+    const inFiles = () => readdirSync(cacheDir).some((name) => readFileSync(join(cacheDir, name)).includes('yzzy'));
+    for (const after of [{ text: 'other' }, {}]) {
+      notebook.put('p', { text: 'xyzzy' });
+      assert.deepEqual([await ids('xyzzy'), inFiles()], [['p'], true]);
+      notebook.put('p', after);
+      await ids('xyzzy');
+      clock.advance(DAY / 2);
+      await (deployed ? ids('xyzzy') : index.publishSnapshot());
+      assert.equal(inFiles(), false);
+    }
+  });
+}

@@ -134,7 +134,7 @@ test('a snippet is the passage with the most words, as written', async (t) => {
   notebook.put('q', { text: `${'𠮷'.repeat(300)}あ東京${'𠮷'.repeat(300)}` });
   const { snippet } = (await search('cafe zurich')).hits[0];
   assert.match(snippet, /^…(and|so|on) .* We met at the CAFÉ in Zürich\. .* (and|so|on)…$/);
-  assert.ok(snippet.length <= 202);
+  assert.ok(snippet.length <= 162);
   assert.match((await search('trip')).hits[0].snippet, /^Café\. and so on/);
   assert.match((await search('東京')).hits[0].snippet, /^…𠮷+あ東京𠮷+…$/u);
 });

@@ -8,6 +8,8 @@ import type { Call } from '../call.ts';
 const NO_INK: InkSummary = { id: null, strokeCount: 0, strokeBottoms: [], damage: undefined };
 
 const TRANSCRIPT_LABEL = '[Model-transcribed handwriting, which may have errors]';
+/** For a result with many pages, where the long one would crowd a page out. */
+const BRIEF_LABEL = '[Model-transcribed]';
 const RECOGNITION_LABEL = "[OneNote's recognition of the handwriting, which is rough]";
 
 export async function inkOf(page: OpenPage): Promise<InkSummary> {
@@ -31,12 +33,17 @@ export interface PageTranscript {
   missingTiles?: number[];
 }
 
-export async function transcriptOf(call: Call, pageId: string, inkId: string): Promise<PageTranscript> {
+export async function transcriptOf(
+  call: Call,
+  pageId: string,
+  inkId: string,
+  isBrief = false,
+): Promise<PageTranscript> {
   try {
     const transcript = await call.transcripts.find({ pageId, inkId });
     if (!transcript) return { state: 'missing' };
     const { outdated, missingTiles } = transcript;
-    const text = `${TRANSCRIPT_LABEL}\n${transcript.text}`;
+    const text = `${isBrief ? BRIEF_LABEL : TRANSCRIPT_LABEL}\n${transcript.text}`;
     if (outdated) return { state: 'outdated', text };
     return missingTiles.length > 0 ? { state: 'partial', text, missingTiles } : { state: 'current', text };
   } catch (error) {

@@ -39,7 +39,7 @@ export async function readMany(call: Call, pages: WantedPage[], ink: InkMode) {
 
   async function read(wanted: WantedPage): Promise<PageOutcome> {
     try {
-      return { reading: await readingOf(call, await openPage(call, wanted.id), { ink }) };
+      return { reading: await readingOf(call, await openPage(call, wanted.id), { ink, isBrief: true }) };
     } catch (error) {
       if (!isFailure(error)) throw error;
       return { wanted, failure: error };

@@ -14,6 +14,8 @@ export type InkMode = 'tiles' | 'text' | 'auto';
 interface ReadingOptions {
   format?: 'markdown' | 'html' | undefined;
   ink: InkMode;
+  /** The page is one of many. */
+  isBrief?: boolean;
 }
 
 interface Drawn {
@@ -27,10 +29,10 @@ interface Drawn {
 export type Reading = Awaited<ReturnType<typeof readingOf>>;
 
 /** A page's text and handwriting. The tiles are drawn on demand, from any one onward. */
-export async function readingOf(call: Call, page: OpenPage, { format, ink: mode }: ReadingOptions) {
+export async function readingOf(call: Call, page: OpenPage, { format, ink: mode, isBrief }: ReadingOptions) {
   const typed = format === 'html' ? await compute.trimmedHtml(page.html) : (await compute.readPage(page.html)).markdown;
   const ink = await inkOf(page);
-  const transcript = ink.id ? await transcriptOf(call, page.page.id, ink.id) : undefined;
+  const transcript = ink.id ? await transcriptOf(call, page.page.id, ink.id, isBrief) : undefined;
   const isTranscribed = transcript?.state === 'current';
   const hasPictures = transcript !== undefined && (mode === 'tiles' || (mode === 'auto' && !isTranscribed));
   const recognised = mode === 'text' && !isTranscribed ? recognisedText(page) : undefined;

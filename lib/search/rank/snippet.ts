@@ -3,9 +3,9 @@ import { scanWords, spelling, type Word, wordsOf } from '../text/words.ts';
 import type { Field, PageTexts } from '../tokens.ts';
 import type { FoundClause } from './lookup.ts';
 
-const SNIPPET_LENGTH = 200;
+const SNIPPET_LENGTH = 160;
 /** Words further apart than this many characters are not one passage. */
-const WINDOW = 140;
+const WINDOW = 120;
 /** Once a passage is found, a better one is looked for this many characters further. */
 const LOOK_AHEAD = 20_000;
 
