@@ -45,7 +45,7 @@ export function toolsOf(client) {
 }
 
 /** One process's worth of the product, on the real adapters. */
-async function openInstance(env, clock, queue) {
+export async function openInstance(env, clock, queue) {
   const runtime = await testRuntime({ env, clock, queue });
   const notes = openNotes(runtime);
   const mirror = await notes.mirror();
