@@ -7,8 +7,13 @@ import type { TextAttachment } from './open.ts';
 const SAMPLE_BYTES = 64 * 1024;
 /** The detector's score for an encoding that is merely possible. */
 const NO_EVIDENCE = 15;
-/** The lowest control characters, which no text has and nearly every other file does. */
-const BINARY = /[\0-\b]/;
+
+/** The lowest control characters stray into logs and exports, but fill nearly every file that is not text. */
+function isBinary(text: string): boolean {
+  const sample = text.slice(0, SAMPLE_BYTES);
+  const controls = sample.match(/[\0-\b]/g)?.length ?? 0;
+  return controls > Math.max(1, sample.length / 100);
+}
 
 function guessEncoding(bytes: Buffer): string {
   const start = Math.max(0, bytes.findIndex((byte) => byte > 127) - SAMPLE_BYTES / 2) & ~3;
@@ -23,15 +28,15 @@ function guessEncoding(bytes: Buffer): string {
 
 /** The file's text with plain line ends, or undefined if it is not text. */
 export function readText(bytes: Buffer, requested?: string): TextAttachment | undefined {
-  // UTF-16 without a byte order mark can be valid UTF-8, but is full of zeros.
-  const isGuess = !requested && (!isUtf8(bytes) || bytes.includes(0));
+  // UTF-16 without a byte order mark can be valid UTF-8, but nearly always starts with a zero.
+  const isGuess = !requested && (!isUtf8(bytes) || bytes.subarray(0, 2).includes(0));
   const encoding = (requested ?? (isGuess ? guessEncoding(bytes) : 'utf-8')).toLowerCase();
   if (!iconv.encodingExists(encoding)) {
     if (!requested) return undefined;
     throw new Failure('invalid', 'That encoding is not known. Use a name such as utf-8, windows-1252 or shift_jis.');
   }
   const text = iconv.decode(bytes, encoding).replace(/\r\n?/g, '\n');
-  if (!requested && BINARY.test(text)) return undefined;
+  if (!requested && isBinary(text)) return undefined;
   if (!isGuess) return { kind: 'text', text, encoding };
   const note = `The file is not valid UTF-8, so ${encoding} is a guess. If characters look wrong, set \`encoding\`, such as windows-1252 or utf-8.`;
   return { kind: 'text', text, encoding, note };

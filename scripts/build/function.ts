@@ -14,8 +14,8 @@ export const FUNCTIONS: Record<string, string[]> = {
   mcp: [],
   oauth: [PUBSUB, STORAGE],
   keepalive: [PUBSUB, STORAGE],
-  sync: PAGE_DRAWING,
-  sweep: PAGE_DRAWING,
+  sync: [],
+  sweep: [],
   'render-ink': [PUBSUB, ...PAGE_DRAWING, ...ATTACHMENTS],
 };
 

@@ -174,6 +174,7 @@ describe('text files', () => {
     ['utf-8', false, `${french}🙂`],
     ['utf-8', true, french],
     ['utf-16le', true, french],
+    ['utf-16le', false, 'Plain words, with no mark\n'],
     ['utf-16be', true, japanese],
     ['windows-1252', false, french],
     ['windows-1251', false, russian],
@@ -206,7 +207,14 @@ describe('text files', () => {
   });
 
   test('text that starts like a binary format is text', async () => {
-    for (const text of ['BMI,weight\n22,70', 'MZ notes', 'ID3 tags to fix', 'GIF ideas for the party', 'II* note']) {
+    for (const text of [
+      'BMI,weight\n22,70',
+      'MZ notes',
+      'ID3 tags to fix',
+      'GIF ideas for the party',
+      'II* note',
+      'a stray \0 byte',
+    ]) {
       assert.deepEqual(await open(Buffer.from(text)), { kind: 'text', text, encoding: 'utf-8' });
     }
   });

@@ -3,6 +3,9 @@ import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import iconv from 'iconv-lite';
 import sharp from 'sharp';
+import { openBackgroundContext } from '../../lib/mirror/check/context.ts';
+import { contentName, putText } from '../../lib/mirror/store/blobs.ts';
+import { noteDownload } from '../../lib/mirror/store/updates.ts';
 import { openWorld } from '../support/world.ts';
 import { pdfBomb, pdfOf } from './pdf.ts';
 
@@ -113,9 +116,8 @@ test('a guessed encoding is called a guess, and can be set', async () => {
 test('later parts come from the stored text, even in another process', async () => {
   const first = await get('long.pdf');
   const { blobs } = world.runtime;
-  for (const { name } of await Array.fromAsync(blobs.list(''))) {
-    if ((await blobs.get(name)).equals(files['long.pdf'])) await blobs.delete(name);
-  }
+  const stored = await Array.fromAsync(blobs.list(''));
+  await blobs.delete(stored.find(({ name }) => name.endsWith(contentName(files['long.pdf']))).name);
   const other = await world.another();
   const before = world.simulator.requests.length;
   const second = await other.call('get_attachment', argsFor('long.pdf', { cursor: first.nextCursor }));
@@ -127,4 +129,19 @@ test('later parts come from the stored text, even in another process', async () 
 test('a small PDF that inflates to a gigabyte is refused, and the next file opens', async () => {
   assert.match(await refusal('bomb.pdf'), /more than the limit of 512 MB of memory/);
   assert.equal((await get('scan.pdf')).pages, 2);
+});
+
+test('text that an earlier release stored, without form fields, is extracted again', async () => {
+  await get('form.pdf');
+  const { view, runtime } = await openBackgroundContext(await world.mirror.ofAccount());
+  const located = await view.findPage(world.page.id);
+  const isForm = ([, download]) => download.bytes === contentName(files['form.pdf']);
+  const [resource] = Object.entries(located.page.downloads).find(isForm);
+  await putText(runtime.blobs, contentName('Claim form'), 'Claim form');
+  await view.commit(noteDownload(located, resource, { text: contentName('Claim form'), extraction: undefined }));
+  const search = () => world.call('search_pages', { query: '"Müller"' });
+  assert.equal((await search()).total, 0);
+
+  assert.match((await get('form.pdf')).text, /Müller/);
+  assert.equal((await search()).total, 1);
 });
