@@ -1,6 +1,7 @@
 // Finds the notebooks, groups and sections under a folder. It opens no file.
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
 import type { NotebookNode, SectionNode } from '../page/model/source.ts';
 import { Failure } from '../platform/errors.ts';
 import { digest } from '../platform/hash.ts';
@@ -38,9 +39,13 @@ interface Entry {
 /** Ids come from the names under the folder, so they last from run to run and from one backup to the next. */
 const idOf = (kind: string, names: string[]): string => `${kind}-${digest(names.join('/').normalize()).slice(0, 16)}`;
 
-/** When the file was saved. The digits under a millisecond tell apart two files that claim the same time. */
+/**
+ * When the file was saved. The digits under a millisecond tell apart two files that claim the same time, and make
+ * each release read the files again.
+ */
 function stampOf({ fileName, version }: Entry, savedAt: number): string {
-  const fingerprint = Number.parseInt(digest(`${fileName} ${version}`).slice(0, 8), 16) % 10_000;
+  const identity = digest(`${fileName} ${version} ${manifest.version}`);
+  const fingerprint = Number.parseInt(identity.slice(0, 8), 16) % 10_000;
   return new Date(savedAt).toISOString().replace('Z', `${String(fingerprint).padStart(4, '0')}Z`);
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Mirror } from '../../lib/mirror/mirror.ts';
 import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/messages.ts';
 import { lastReport } from '../../lib/mirror/sync/reports.ts';
+import { openCall } from '../../lib/notes/call.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
 import type { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { errorFields } from '../../lib/platform/log.ts';
@@ -20,14 +21,16 @@ export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promis
     const last = await lastReport(runtime, job);
     return !last || runtime.clock.now() - last.at > (last.ok ? everyMs : everyMs / 12);
   };
+  const isFolder = runtime.settings.ONENOTE_FOLDER !== undefined;
   const tick = async () => {
+    // A call that arrives meanwhile joins a survey. Beside a sync it would read the same files again.
+    if (isFolder) await (await openCall(mirror, 'background')).mirror.survey(undefined);
     await queue.publish('sync', {});
     await queue.idle();
     if (mirror.shutdown.signal.aborted) return;
-    // A folder hides no edits, and has no sign-in to keep alive.
-    if (runtime.settings.ONENOTE_FOLDER) return;
     if (await isDue('sweep', DAY)) await queue.publish('sweep', {});
-    if (await isDue('keepalive', 7 * DAY)) await (await import('../../lib/msal/keepalive.ts')).keepAlive(runtime);
+    if (!isFolder && (await isDue('keepalive', 7 * DAY)))
+      await (await import('../../lib/msal/keepalive.ts')).keepAlive(runtime);
   };
   const safeTick = () => tick().catch((error: unknown) => runtime.log('timer-failed', errorFields(error), 'WARNING'));
 

@@ -7,7 +7,7 @@ const HIMETRIC_PER_PX = 2540 / 96;
 const MAX_PRESSURE = 32767;
 const CHANNEL_SIZE = 32;
 /** The first four bytes of each channel's GUID. */
-export const Channel = { x: 0x598a6a8f, y: 0xb53f9f75, pressure: 0x7307502d };
+const Channel = { x: 0x598a6a8f, y: 0xb53f9f75, pressure: 0x7307502d };
 const MASK_PEN = 9;
 const RECTANGLE_TIP = 1;
 const USUAL_NIB = 35;
