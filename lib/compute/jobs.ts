@@ -38,6 +38,7 @@ export const jobs = {
   contentFingerprint: job('Reading this page', () => import('../page/read/compare.ts'), 'contentFingerprint', PAGE),
   planAppend: job('Planning this append', () => import('../page/edit/append.ts'), 'planAppend', PAGE),
   planEdits: job('Planning these edits', () => import('../page/edit/edit.ts'), 'planEdits', EDIT),
+  editOutcome: job('Reading this page', () => import('../page/edit/evidence.ts'), 'editOutcome', PAGE),
   planTodo: job('Finding this to-do', () => import('../page/edit/edit.ts'), 'planTodo', PAGE),
 
   // Attachments

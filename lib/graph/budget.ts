@@ -1,8 +1,11 @@
 import type { Priority, Reader, Session, Source } from '../page/model/source.ts';
-import { SECOND } from '../platform/clock.ts';
+import { MINUTE, SECOND } from '../platform/clock.ts';
 
 /** Some clients give up after a minute. */
 export const CALL_TIME_MS = 45 * SECOND;
+const BACKGROUND_TIME_MS = 3 * MINUTE;
+/** What a call keeps back from waiting, to act on what it waited for. */
+const ACTING_TIME_MS = 8 * SECOND;
 
 export interface Limits {
   /** Counted from the call's start. */
@@ -14,17 +17,23 @@ export interface Limits {
 export class RequestBudget {
   readonly priority: Priority;
   readonly startedAt: number;
+  /** Nothing is sent after this. */
+  readonly endsAt: number;
+  /** No wait for OneNote or for another call goes on after this. */
+  readonly waitsUntil: number;
   spent = 0;
 
   constructor(priority: Priority, startedAt: number) {
     this.priority = priority;
     this.startedAt = startedAt;
+    this.endsAt = startedAt + (priority === 'background' ? BACKGROUND_TIME_MS : CALL_TIME_MS);
+    this.waitsUntil = this.endsAt - ACTING_TIME_MS;
   }
 
   spend<Endpoints extends Reader, T>(
     source: Source<Endpoints>,
     work: (session: Session<Endpoints>) => Promise<T>,
-    { withinMs = CALL_TIME_MS, maxRequests = Infinity }: Limits = {},
+    { withinMs = this.endsAt - this.startedAt, maxRequests = Infinity }: Limits = {},
   ): Promise<T> {
     const allowance = { priority: this.priority, deadline: this.startedAt + withinMs, maxRequests };
     return source.session(allowance, async (session) => {

@@ -15,6 +15,8 @@ export interface Caller {
   subject: string;
   /** Left out, each call gets its own. */
   traceId?: string;
+  /** Aborted once the client has stopped waiting for the answer. */
+  left?: AbortSignal;
   /** Throws a `Failure` to refuse the call. */
   admit?(tool: Tool): Promise<void>;
 }
@@ -63,7 +65,7 @@ export async function callTool(
     const run = tool.prepare(args);
     const [answer, graphRequests] = await withDeadline(STORE_TIME_MS, async () => {
       await caller.admit?.(tool);
-      return notes.run(async (call) => [await run(call), call.requests] as const, tool);
+      return notes.run(async (call) => [await run(call), call.requests] as const, { ...tool, callerLeft: caller.left });
     });
     const result = toResult(answer);
     audit({ outcome: 'ok', graphRequests });

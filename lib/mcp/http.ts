@@ -14,6 +14,7 @@ import { Failure } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Tool } from '../tools/catalogue.ts';
 import { visibleTools } from './boundary.ts';
+import { Departures } from './departures.ts';
 import { challenge, checkBearer, checkOrigin, checkRate, METADATA_PATH } from './guards.ts';
 import { chargeQuota, type RateLimiter, rateLimiter } from './limits.ts';
 import { malformedJson, takeRequests } from './messages.ts';
@@ -43,10 +44,12 @@ function endpoint(runtime: Runtime, notes: Notes, limiter: RateLimiter): Request
   const { settings, log } = runtime;
   // No grant could run a hidden tool, so asking the owner for a wider one would mislead.
   const tools = visibleTools(runtime);
+  const departures = new Departures();
 
   return async (req, res) => {
     const { holder, traceId } = res.locals;
     const { subject } = holder;
+    departures.noteCancellation(subject, req.body);
     const requests = takeRequests(req, res);
     if (!requests) return;
     limiter.charge(subject, requests.length - 1);
@@ -60,13 +63,18 @@ function endpoint(runtime: Runtime, notes: Notes, limiter: RateLimiter): Request
       return challenge(settings, res, 'scope');
     }
 
-    const newServer = () =>
-      createMcpServer(runtime, notes, {
+    const requestIds = requests.map((request) => request.id);
+    await departures.during(subject, requestIds, (departure) => {
+      if (res.closed) departure.abort();
+      res.once('close', () => departure.abort());
+      const caller = {
         subject,
         traceId,
-        admit: (tool) => admit(runtime, subject, grantStatus, tool),
-      });
-    await sendReplies(req, res, requests, newServer);
+        left: departure.signal,
+        admit: (tool: Tool) => admit(runtime, subject, grantStatus, tool),
+      };
+      return sendReplies(req, res, requests, () => createMcpServer(runtime, notes, caller));
+    });
   };
 }
 

@@ -4,23 +4,39 @@ import { randomUUID } from 'node:crypto';
 import type { PageInfo } from '../page/model/source.ts';
 import { isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
+import { withSource } from './check/check.ts';
 import type { Context } from './check/context.ts';
-import type { Fetched, FetchOptions } from './check/fetch.ts';
+import { listPages } from './check/fetch.ts';
+import { explainNotFound, type Fetched, type FetchOptions } from './check/own-writes.ts';
 import { fetchNow } from './check/page.ts';
 import type { Draft, Update } from './store/draft.ts';
-import { dropExpiredWrites, invalidate, titleAfterWrites } from './store/pending-writes.ts';
+import {
+  dropExpiredWrites,
+  invalidate,
+  isNewPage,
+  movedTo,
+  titleAfterWrites,
+  writeStateOf,
+} from './store/pending-writes.ts';
 import type { LocatedPage, PendingWrite, Section } from './store/records.ts';
 import { addPage as addPageRecord } from './store/updates.ts';
 
-export { type Fetched, LOOK_AGAIN_AFTER_MS, visibleHash } from './check/fetch.ts';
+export { movedFailure } from './check/locate.ts';
+export { type Fetched, visibleHash } from './check/own-writes.ts';
 export { LAGGING } from './check/page.ts';
+export { SETTLE_MS } from './store/change.ts';
 
 /** What a write did. Only the functions below make one. */
 export interface NamedChange {
   /** What tells a reply that shows the write from one that trails it. */
-  readonly evidence: Pick<PendingWrite, 'pageId' | 'before' | 'marker' | 'title' | 'formerTitle' | 'movedTo'>;
+  readonly evidence: Omit<PendingWrite, 'id' | 'startedAt' | 'finishedAt' | 'sectionId'>;
   readonly update?: (at: number) => Update;
 }
+
+/** With no section, the write adds a notebook, group or section. A later report with the same `id` replaces an earlier. */
+export type WriteTarget = Partial<Pick<PendingWrite, 'id' | 'sectionId' | 'pageId'>>;
+
+export type Report = WriteTarget & { change: NamedChange };
 
 export const noChange = (): NamedChange => ({ evidence: {} });
 
@@ -28,6 +44,15 @@ export const addPage = (section: Section, page: PageInfo): NamedChange => ({
   evidence: { pageId: page.id, title: page.title },
   update: (at) => addPageRecord(section, page, at),
 });
+
+/** A page that was just made, which OneNote may not be able to show yet. */
+export function addNewPage(section: Section, page: PageInfo): NamedChange {
+  const { evidence, update } = addPage(section, page);
+  return { evidence: { ...evidence, isNew: true }, update };
+}
+
+/** The same, of a page that is known only by its id. */
+export const expectNewPage = (pageId: string): NamedChange => ({ evidence: { pageId, isNew: true } });
 
 /** `before` is the page's visible hash before the write, and `marker` is in the HTML once the write shows. */
 export const editPage = (before: string, marker?: string): NamedChange => ({ evidence: { before, marker } });
@@ -37,11 +62,28 @@ export const renamePage = (located: LocatedPage, formerTitle: string, title: str
   update: () => (draft) => draft.updatePage(located, (page) => ({ ...page, title })),
 });
 
-export const removePage = ({ section, page }: LocatedPage, movedTo: string): NamedChange => ({
-  evidence: { movedTo },
+function stopHiding(draft: Draft, pageId: string): void {
+  draft.head.writes = draft.head.writes.filter((write) => !(write.pageId === pageId && write.isHidden));
+}
+
+export const removePage = (sectionId: string, pageId: string, copyId: string): NamedChange => ({
+  evidence: { pageId, movedTo: copyId },
   update: () => async (draft) => {
-    (await draft.manifest(section.id))?.pages.delete(page.id);
+    stopHiding(draft, pageId);
+    (await draft.manifest(sectionId))?.pages.delete(pageId);
   },
+});
+
+/** The original of a move, which OneNote still has. It stays out of every read until it is removed or shown again. */
+export function hidePage(sectionId: string, pageId: string, copyId: string): NamedChange {
+  const { evidence, update } = removePage(sectionId, pageId, copyId);
+  return { evidence: { ...evidence, isHidden: true }, update };
+}
+
+/** The section's next listing brings the page back. */
+export const showPageAgain = (pageId: string): NamedChange => ({
+  evidence: {},
+  update: () => (draft) => stopHiding(draft, pageId),
 });
 
 /** The tree request may not show what is added to a group, so the notebook's groups have to be read again. */
@@ -52,6 +94,24 @@ export const addToGroup = (notebookId: string): NamedChange => ({
 
 function dropWrite(draft: Draft, id: string): void {
   draft.head.writes = draft.head.writes.filter((write) => write.id !== id);
+}
+
+/** What a failed write may have done. Undefined if it certainly changed nothing. */
+function changeAfter(error: unknown): NamedChange | undefined {
+  if (isFailure(error, 'invalid', 'unsupported', 'too-large')) return undefined;
+  const wasTurnedAway = isFailure(error) && error.kind !== 'outcome-unknown';
+  return wasTurnedAway ? noChange() : { evidence: { isUnconfirmed: true } };
+}
+
+/** With no change, the write is withdrawn and voids nothing. */
+async function finish(draft: Draft, pending: PendingWrite, change: NamedChange | undefined, at: number) {
+  dropWrite(draft, pending.id);
+  if (!change) return;
+  const finished = { ...pending, ...change.evidence, finishedAt: at };
+  // The update comes first, since it may end an earlier write's hiding of the same page.
+  await change.update?.(at)(draft);
+  draft.head.writes.push(finished);
+  await invalidate(draft, finished);
 }
 
 /** The part of a mirror session that writes use. */
@@ -72,52 +132,80 @@ export class Changes {
     return fetchNow(this.#context, located, options);
   }
 
+  /** The section's pages as OneNote lists them now, hidden ones included. The listing is not stored. */
+  listPages(section: Section, { newest }: { newest?: number } = {}): Promise<PageInfo[]> {
+    return withSource(this.#context, (session) => listPages(this.#context, session, section, newest));
+  }
+
+  /** The page's record, with no request for a page that has none. */
+  storedPage(pageId: string): Promise<LocatedPage | undefined> {
+    return this.#context.view.findPage(pageId);
+  }
+
   /** The page's real title, given one that OneNote has just shown, which may trail our own rename. */
   actualTitle(pageId: string, shownTitle: string): string {
     const { view } = this.#context;
     return titleAfterWrites(view.head, pageId, view.moment(), shownTitle);
   }
 
-  /** Runs a write between two commits. A `target` with no section means a new notebook, group or section. */
-  async around<T>(
-    target: Pick<PendingWrite, 'sectionId' | 'pageId'>,
-    write: () => Promise<T>,
-    changeOf: (result: T) => NamedChange,
-  ): Promise<T> {
+  /** Whether we made the page so lately that OneNote may still deny having it. */
+  isNew(pageId: string): boolean {
     const { view } = this.#context;
-    const pending: PendingWrite = { id: randomUUID(), startedAt: view.moment(), ...target };
+    return isNewPage(view.head, pageId, view.moment());
+  }
+
+  explainNotFound(pageId: string, error: unknown): unknown {
+    return explainNotFound(this.#context, pageId, error);
+  }
+
+  writesTo(pageId: string) {
+    const { view } = this.#context;
+    return writeStateOf(view.head, pageId, view.moment());
+  }
+
+  /** The new id of a page that we moved lately. */
+  movedTo(pageId: string): string | undefined {
+    return movedTo(this.#context.view.head, pageId);
+  }
+
+  /** Runs a write between two commits. */
+  async around<T>(target: WriteTarget, write: () => Promise<T>, changeOf: (result: T) => NamedChange): Promise<T> {
+    const pending = this.#pending(target);
     const announce: Update = (draft) => {
       dropWrite(draft, pending.id);
       draft.head.writes.push(pending);
     };
-    await view.commit(announce, { invalidates: true });
+    await this.#context.view.commit(announce, { invalidates: true });
     try {
       const result = await write();
-      await this.#finish(pending, changeOf(result));
+      await this.#finishAll([[pending, changeOf(result)]]);
       return result;
     } catch (error) {
-      const wasNeverApplied = isFailure(error, 'invalid', 'unsupported', 'too-large');
-      await this.#finish(pending, wasNeverApplied ? undefined : noChange());
+      await this.#finishAll([[pending, changeAfter(error)]]);
       throw error;
     }
   }
 
-  /** With no change, the write is withdrawn and voids nothing. */
-  async #finish(pending: PendingWrite, change: NamedChange | undefined): Promise<void> {
+  /** Records, in one commit, what has been learnt of writes that were sent earlier. */
+  async report(reports: Report[]): Promise<void> {
+    if (reports.length === 0) return;
+    await this.#finishAll(reports.map(({ change, ...target }) => [this.#pending(target), change]));
+  }
+
+  #pending({ id = randomUUID(), sectionId, pageId }: WriteTarget): PendingWrite {
+    return { id, startedAt: this.#context.view.moment(), sectionId, pageId };
+  }
+
+  async #finishAll(writes: [PendingWrite, NamedChange | undefined][]): Promise<void> {
     const { view, runtime } = this.#context;
     const finishedAt = view.moment();
-    const finish: Update = async (draft) => {
+    const update: Update = async (draft) => {
       await dropExpiredWrites(draft, finishedAt);
-      dropWrite(draft, pending.id);
-      if (!change) return;
-      const finished = { ...pending, ...change.evidence, finishedAt };
-      draft.head.writes.push(finished);
-      await change.update?.(finishedAt)(draft);
-      await invalidate(draft, finished);
+      for (const [pending, change] of writes) await finish(draft, pending, change, finishedAt);
     };
     // Whatever goes wrong here, the write's own outcome is the answer. The announcement still guards the mirror.
     await view
-      .commit(finish, { invalidates: true })
+      .commit(update, { invalidates: true })
       .catch((error: unknown) => runtime.log('mirror-error', errorFields(error), 'ERROR'));
   }
 }

@@ -15,11 +15,18 @@ import type { Runtime } from '../platform/runtime.ts';
 import { openSearchIndex } from '../search/index.ts';
 import { openTranscripts, type Transcripts } from '../transcripts/transcripts.ts';
 import { type AccountMirror, Accounts } from './accounts/accounts.ts';
-import type { Mirrors } from './check/context.ts';
+import type { JobsProgress, Mirrors } from './check/context.ts';
 import { Selection } from './store/selection.ts';
 import { Store } from './store/store.ts';
 
-export type { AccountMirror };
+export type { AccountMirror, JobsProgress };
+
+/** Work that `notes/` has stored, and that sync does ahead of its own. */
+export interface StoredJobs {
+  advance(mirror: Mirror, maxRequests: number): Promise<JobsProgress>;
+  /** Whether some job is worth a sync ahead of the schedule. */
+  arePressing(mirror: Mirror): Promise<boolean>;
+}
 
 /** One per process. */
 export interface Mirror extends Mirrors {
@@ -28,10 +35,11 @@ export interface Mirror extends Mirrors {
   shutdown: AbortController;
   /** The signed-in account's mirror. A request that recognising the account takes is charged to `budget`. */
   ofAccount(budget?: RequestBudget): Promise<AccountMirror>;
+  hasPressingJobs(): Promise<boolean>;
   close(): void;
 }
 
-export function openMirror(runtime: Runtime): Mirror {
+export function openMirror(runtime: Runtime, storedJobs?: StoredJobs): Mirror {
   const graph = openGraph(runtime);
   const transcripts = openTranscripts(runtime);
   const selection = new Selection(runtime.settings);
@@ -44,7 +52,7 @@ export function openMirror(runtime: Runtime): Mirror {
     index: openSearchIndex(own, transcripts),
     runningChecks: new Map(),
   });
-  const shared = { runtime, graph, transcripts, shutdown };
+  const shared = { runtime, graph, transcripts, shutdown, hasPressingJobs: async () => false };
 
   const root = runtime.settings.ONENOTE_FOLDER;
   if (root) {
@@ -53,5 +61,10 @@ export function openMirror(runtime: Runtime): Mirror {
     return { ...shared, ofAccount: async () => folder, close: () => folder.index.close() };
   }
   const accounts = new Accounts(runtime, graph, openParts);
-  return { ...shared, ofAccount: (budget) => accounts.current(budget), close: () => accounts.close() };
+  const mirror: Mirror = { ...shared, ofAccount: (budget) => accounts.current(budget), close: () => accounts.close() };
+  if (storedJobs && !runtime.settings.ONENOTE_READ_ONLY) {
+    mirror.advanceJobs = (maxRequests) => storedJobs.advance(mirror, maxRequests);
+    mirror.hasPressingJobs = () => storedJobs.arePressing(mirror);
+  }
+  return mirror;
 }

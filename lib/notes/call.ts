@@ -17,6 +17,8 @@ export interface Call {
   /** For writes. */
   graph: Graph;
   transcripts: Transcripts;
+  /** Aborted once nobody is waiting for the answer. */
+  callerLeft?: AbortSignal;
 }
 
 export async function openCall(mirror: Mirror, priority: Priority, { usesIndex = false } = {}): Promise<Call> {

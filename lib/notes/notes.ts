@@ -1,6 +1,6 @@
 // What tools call. There are three rooms: `read` for single pages and lists, `query` for questions over many pages, and
 // `write`. A room's code is loaded when it is first used, so that listing the tools loads none of it.
-import type { Mirror } from '../mirror/mirror.ts';
+import type { Mirror, StoredJobs } from '../mirror/mirror.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Call } from './call.ts';
 
@@ -25,6 +25,7 @@ const faceOf = (call: Call) => ({
   read: lazily(call, () => import('./read/read.ts')),
   query: lazily(call, () => import('./query/query.ts')),
   write: lazily(call, () => import('./write/write.ts')),
+  moveQueue: lazily(call, () => import('./write/move/forecast.ts')),
   /** Graph requests made for this call so far. */
   get requests() {
     return call.budget.spent;
@@ -37,6 +38,7 @@ export type NotesFace = ReturnType<typeof faceOf>;
 interface Needs {
   access: 'read' | 'write';
   usesIndex: boolean;
+  callerLeft?: AbortSignal;
 }
 
 export interface Notes {
@@ -44,21 +46,27 @@ export interface Notes {
   run<T>(work: (notes: NotesFace) => Promise<T>, needs: Needs): Promise<T>;
 }
 
+/** Moves that a call left unfinished. Sync cannot import them, so its mirror is handed them. */
+const storedJobs: StoredJobs = {
+  advance: async (...args) => (await import('./write/move/background.ts')).advanceStoredMoves(...args),
+  arePressing: async (...args) => (await import('./write/move/background.ts')).hasPressingMoves(...args),
+};
+
 /** One per process. Nothing is read, and no code is loaded, until the first call. */
 export function openNotes(runtime: Runtime): Notes {
   let opening: Promise<Mirror> | undefined;
 
   function mirror(): Promise<Mirror> {
-    opening ??= import('../mirror/mirror.ts').then(({ openMirror }) => openMirror(runtime));
+    opening ??= import('../mirror/mirror.ts').then(({ openMirror }) => openMirror(runtime, storedJobs));
     return opening;
   }
 
-  async function run<T>(work: (notes: NotesFace) => Promise<T>, { access, usesIndex }: Needs): Promise<T> {
+  async function run<T>(work: (notes: NotesFace) => Promise<T>, { access, usesIndex, callerLeft }: Needs): Promise<T> {
     const [opened, { openCall }] = await Promise.all([mirror(), import('./call.ts')]);
     const noted = opened.graph.noteConversation();
     try {
       const call = await openCall(opened, access === 'write' ? 'write' : 'tool', { usesIndex });
-      return await work(faceOf(call));
+      return await work(faceOf({ ...call, callerLeft }));
     } finally {
       // A deployed function's CPU stops with its reply.
       await noted;

@@ -8,6 +8,8 @@ type Collection =
   | 'grants'
   | 'graph'
   | 'leases'
+  | 'moves'
+  | 'pages'
   | 'quotas'
   | 'secrets'
   | 'status'

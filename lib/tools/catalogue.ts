@@ -18,6 +18,7 @@ import { listRecentPages } from './list-recent-pages.ts';
 import { listSections } from './list-sections.ts';
 import { listTodos } from './list-todos.ts';
 import { movePage } from './move-page.ts';
+import { movePages } from './move-pages.ts';
 import { readPages } from './read-pages.ts';
 import { saveTranscript } from './save-transcript.ts';
 import { searchPages } from './search-pages.ts';
@@ -53,6 +54,7 @@ export const TOOLS: Tool[] = [
   createNotebook,
   createSection,
   movePage,
+  movePages,
   deletePage,
 ];
 

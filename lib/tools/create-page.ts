@@ -1,13 +1,13 @@
-import { CONTENT, contentOf, id, title } from './arguments.ts';
+import { CONTENT, contentOf, sectionId, title } from './arguments.ts';
 import { defineTool } from './tool.ts';
 
 export const createPage = defineTool({
   name: 'create_page',
   title: 'Create a page',
   description:
-    'Creates a page in a section. Use it when you have the section id. Give either markdown (preferred; "- [ ]" makes a real checkbox) or htmlFragment.',
+    'Creates a page in a section. Give either markdown (preferred; "- [ ]" makes a real checkbox) or htmlFragment.',
   effect: 'adds',
-  input: { sectionId: id, title, ...CONTENT },
+  input: { sectionId, title, ...CONTENT },
   run: async (notes, args) => ({
     data: await notes.write.createPage(args.sectionId, args.title, contentOf(args)),
   }),

@@ -1,10 +1,11 @@
-import { type Mirror, openMirror } from '../../lib/mirror/mirror.ts';
+import type { Mirror } from '../../lib/mirror/mirror.ts';
 import { sweep } from '../../lib/mirror/sync/sweep.ts';
 import { type JobOptions, type Report, sync as syncMirror } from '../../lib/mirror/sync/sync.ts';
+import { openNotes } from '../../lib/notes/notes.ts';
 import { Failure } from '../../lib/platform/errors.ts';
 import { counted } from '../../lib/platform/text.ts';
 import { openAccount } from '../host/demo.ts';
-import { inTurn } from '../host/turn.ts';
+import { FROM_TERMINAL } from '../host/turn.ts';
 
 interface SyncOptions {
   demo?: boolean;
@@ -34,14 +35,13 @@ function progressLine(requests: number, remaining: number, perMinute: number): s
 async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   const perMinute = mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE;
   const run: JobOptions = {
-    untilDone: true,
+    ...FROM_TERMINAL,
     onProgress: ({ requests, remaining }) => showStatus(progressLine(requests, remaining, perMinute)),
   };
   const swept =
-    options.sweep || options.sweepAll
-      ? await inTurn(mirror.runtime, () => sweep(mirror, { ...run, includeFrozen: options.sweepAll }))
-      : undefined;
-  const report = await inTurn(mirror.runtime, () => syncMirror(mirror, { ...run, continued: swept !== undefined }));
+    options.sweep || options.sweepAll ? await sweep(mirror, { ...run, includeFrozen: options.sweepAll }) : undefined;
+  const report = await syncMirror(mirror, { ...run, continued: swept !== undefined });
+  if (!report) throw new Error('A sync that waits for its turn always runs');
   if (!swept) return report;
   for (const total of TOTALS) report[total] += swept[total];
   for (const total of FAILURES) report[total] = Math.max(report[total], swept[total]);
@@ -78,7 +78,7 @@ export async function sync(options: SyncOptions): Promise<void> {
   const runtime = await openAccount(options);
   try {
     showStatus('Reading the notebooks');
-    const report = await runJobs(openMirror(runtime), options).finally(() => showStatus(''));
+    const report = await runJobs(await openNotes(runtime).mirror(), options).finally(() => showStatus(''));
     if (options.json) console.log(JSON.stringify({ ...report, canContinue: undefined }));
     else if (!report.stalled) console.log(describe(report, options));
     if (report.problem) {

@@ -4,11 +4,13 @@ import { handleRenderInk, handleSweep, handleSync } from '../../lib/mirror/sync/
 import { lastReport } from '../../lib/mirror/sync/reports.ts';
 import { openCall } from '../../lib/notes/call.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
+import { ignoring } from '../../lib/platform/errors.ts';
 import type { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { errorFields } from '../../lib/platform/log.ts';
 
 /** Under the two seconds that MCP clients give a server to exit. */
 const STOP_WAIT_MS = 1500;
+const JOB_CHECK_MS = MINUTE / 2;
 
 /**
  * What Cloud Scheduler and Pub/Sub do when deployed. A laptop is often asleep at any set hour, so the sweep and the
@@ -32,12 +34,18 @@ export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promis
     if (!isFolder && (await isDue('keepalive', 7 * DAY)))
       await (await import('../../lib/msal/keepalive.ts')).keepAlive(runtime);
   };
-  const safeTick = () => tick().catch((error: unknown) => runtime.log('timer-failed', errorFields(error), 'WARNING'));
+  const logFailure = (error: unknown) => runtime.log('timer-failed', errorFields(error), 'WARNING');
+  const safeTick = () => tick().catch(logFailure);
+  // The original of a move can go after two minutes, so it need not wait for the next tick.
+  const hurryJobs = async () => {
+    if (await mirror.hasPressingJobs()) await queue.publish('sync', { continued: true });
+  };
 
   queue.subscribe('sync', (message) => handleSync(mirror, message));
   queue.subscribe('sweep', (message) => handleSweep(mirror, message));
   queue.subscribe('render-ink', (message) => handleRenderInk(mirror, message));
   setInterval(safeTick, Math.min(runtime.settings.MIRROR_SYNC_INTERVAL_MINUTES * MINUTE, DAY)).unref();
+  setInterval(() => hurryJobs().catch(ignoring()).catch(logFailure), JOB_CHECK_MS).unref();
   void safeTick();
   return async () => {
     mirror.shutdown.abort();

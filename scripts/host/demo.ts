@@ -9,7 +9,7 @@ import type { Runtime } from '../../lib/platform/runtime.ts';
 import { loadSettings, type SettingsCheck } from '../../lib/platform/settings.ts';
 import { chosenFolder, folderSettings } from './folder.ts';
 import { commandSettings } from './settings.ts';
-import { inTurn } from './turn.ts';
+import { FROM_TERMINAL } from './turn.ts';
 
 interface CommandOptions {
   demo?: boolean;
@@ -67,7 +67,7 @@ export function syncedFirst(notes: Notes): Notes {
   let syncing: Promise<unknown> | undefined;
   async function syncAll() {
     const [mirror, { sync }] = await Promise.all([notes.mirror(), import('../../lib/mirror/sync/sync.ts')]);
-    await inTurn(mirror.runtime, () => sync(mirror, { untilDone: true }));
+    await sync(mirror, FROM_TERMINAL);
   }
   const synced = () => {
     syncing ??= syncAll().catch(ignoring());

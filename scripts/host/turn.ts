@@ -1,12 +1,7 @@
-import { SECOND } from '../../lib/platform/clock.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
+import type { JobOptions } from '../../lib/mirror/sync/sync.ts';
 
-/** Runs a job that gives undefined while another process holds its lease, waiting for its turn. */
-export async function inTurn<T>({ clock }: Runtime, job: () => Promise<T | undefined>): Promise<T> {
-  for (let tries = 0; ; tries++) {
-    const result = await job();
-    if (result) return result;
-    if (tries === 0) console.error('Another onenote-mcp is syncing. Waiting for it to finish.');
-    await clock.sleep(SECOND / 4);
-  }
-}
+/** From a terminal, a job waits for one that is under way, and then runs until it is done. */
+export const FROM_TERMINAL: JobOptions = {
+  untilDone: true,
+  onWait: () => console.error('Another onenote-mcp is syncing. Waiting for it to finish.'),
+};

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { MINUTE } from '../../lib/simulator/clock.ts';
+import { digest } from '../../lib/platform/hash.ts';
+import { HOUR, MINUTE } from '../../lib/simulator/clock.ts';
 import { ALWAYS, CONTENT, listingOf, smallAccount, titles } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
-async function synced(t, env) {
-  const world = await worldFor(t, { build: smallAccount, env: { MIRROR_MAX_AGE_SECONDS: '3600', ...env } });
+async function synced(t, env, options = {}) {
+  const world = await worldFor(t, { ...options, build: smallAccount, env: { MIRROR_MAX_AGE_SECONDS: '3600', ...env } });
   await world.sync();
   return {
     ...world,
@@ -34,6 +35,18 @@ const inWrites = (world, fault) => {
   for (const method of ['POST', 'PATCH']) world.simulator.inject({ ...fault, method });
 };
 
+/** A write that OneNote neither confirms nor shows is not sent again until the time that the error names. */
+async function failUntilSettled(world, request) {
+  const before = world.writes();
+  const first = await world.attempt(...request);
+  assert.deepEqual([first.error, /may have been saved/.test(first.message)], ['outcome-unknown', true]);
+  assert.match(await world.refusal(...request), /may have been saved/);
+  assert.equal(world.writes(), before + 1);
+  const sentAt = world.simulator.requests.findLast(({ method }) => method !== 'GET').at;
+  assert.ok(Date.parse(first.retryAt) >= sentAt + 2 * MINUTE);
+  world.clock.advance(Date.parse(first.retryAt) - world.clock.now());
+}
+
 for (const [kind, request] of Object.entries(WRITES)) {
   test(`${kind} shows in the very next read, listing and search, on any instance`, async (t) => {
     const world = await synced(t);
@@ -55,6 +68,7 @@ for (const [kind, request] of Object.entries(WRITES)) {
       for (const applied of [true, false]) {
         const world = await synced(t, { GRAPH_TIMEOUT_SECONDS: fault.hang ? '0.3' : '20' });
         inWrites(world, { ...fault, applied });
+        if (!applied) await failUntilSettled(world, request(world));
         await world.call(...request(world));
         assert.deepEqual(
           [world.copiesOf('zebrafish'), world.writes()],
@@ -75,9 +89,19 @@ for (const [kind, request] of Object.entries(WRITES)) {
       });
       assert.match(await world.refusal(...request(world)), /may have been saved/);
       world.simulator.clearFaults();
+      // A laptop's night.
+      world.clock.advance(8 * HOUR);
       assert.equal((await (await world.another()).call(...request(world))).alreadySaved, applied || undefined);
       assert.equal(world.copiesOf('zebrafish'), 1);
     }
+  });
+
+  test(`${kind} that is answered 504 and shows 90 s later lands once, however often it is repeated`, async (t) => {
+    const world = await synced(t, {}, { slow: true });
+    inWrites(world, { status: 504, applied: true });
+    let result = await world.attempt(...request(world));
+    for (let repeats = 0; result.isError && repeats < 5; repeats++) result = await world.attempt(...request(world));
+    assert.deepEqual([result.isError, world.copiesOf('zebrafish'), world.writes()], [false, 1, 1]);
   });
 
   test(`a mirror failure never turns a successful ${kind} into an error`, async (t) => {
@@ -108,6 +132,7 @@ for (const kind of ['append', 'create']) {
     world.clock.advance(5 * MINUTE);
     for (const copies of [3, 4]) {
       world.simulator.inject({ method: kind === 'append' ? 'PATCH' : 'POST', status: 503 });
+      await failUntilSettled(world, WRITES[kind](world));
       await world.call(...WRITES[kind](world));
       assert.equal(world.copiesOf('zebrafish'), copies);
     }
@@ -166,7 +191,7 @@ test("overlapping writes cannot clear each other's marks", async (t) => {
   const slow = {
     method: 'PATCH',
     async before() {
-      await other.call('update_page_title', { pageId: world.monday.id, newTitle: 'Quick' });
+      await other.call('update_page_title', { pageId: world.tuesday.id, newTitle: 'Quick' });
       world.clock.advance(35_000);
       await other.sync();
     },
@@ -178,6 +203,130 @@ test("overlapping writes cannot clear each other's marks", async (t) => {
   world.simulator.inject(slow);
   await world.call('append_to_page', { pageId: world.monday.id, markdown: 'zebrafish' });
   assert.match(seen, /zebrafish/);
+});
+
+test('writes to one page take turns across instances, in order within one', async (t) => {
+  const world = await synced(t, {}, { latencyMs: 5 });
+  const other = await world.another();
+  const append = (instance, word) => instance.call('append_to_page', { pageId: world.soup.id, markdown: word });
+  const before = world.simulator.requests.length;
+  await Promise.all([append(world, 'one'), append(other, 'other'), append(world, 'two'), append(world, 'three')]);
+  const methods = world.simulator.requests.slice(before).map(({ method }) => method);
+  assert.equal(methods.join(), 'GET,PATCH,GET,PATCH,GET,PATCH,GET,PATCH');
+  assert.match(world.account.htmlOf(world.soup), /one.*two.*three/s);
+});
+
+test('an edit is reported only if it happened, whatever the user changes meanwhile', async (t) => {
+  for (const [oldText, newText, applied, expected] of [
+    ['milk and eggs', 'milk', false, 'milk|jam'],
+    ['- milk and eggs', '- milk and eggs\n- tea', true, 'milk and eggs|tea|jam'],
+  ]) {
+    const world = await synced(t);
+    world.account.editPage(world.soup, { html: '<ul><li>milk and eggs</li></ul><p>bread</p>' });
+    const typeJam = () => world.account.editPage(world.soup, { html: world.soup.body.replace('bread', 'jam') });
+    world.simulator.inject({ method: 'PATCH', status: 503, applied, after: typeJam });
+    const request = ['edit_page', { pageId: world.soup.id, edits: [{ oldText, newText }] }];
+    if (!applied) await failUntilSettled(world, request);
+    assert.equal((await world.call(...request)).changed, true);
+    assert.equal(world.soup.body.match(/(?<=>)\w[^<]*/g).join('|'), expected);
+  }
+});
+
+test('a PATCH that was throttled is planned again, and keeps what the user typed meanwhile', async (t) => {
+  for (const fault of [{ status: 429 }, { status: 409, code: 30103 }]) {
+    const world = await synced(t);
+    // The paragraph keeps its id, so OneNote would take the stale PATCH.
+    const type = () => Object.assign(world.monday, { body: world.monday.body.replace('path', 'path at dawn') });
+    world.simulator.inject({ ...fault, method: 'PATCH', after: type });
+    await world.call(...WRITES.edit(world));
+    assert.match(world.monday.body, /heron zebrafish path at dawn/);
+  }
+});
+
+test('a picture that downloads as nothing stops the edit, and is not kept as the file', async (t) => {
+  const world = await synced(t);
+  const url = world.account.addResource(Buffer.from('pixels'), 'image/png', { lagMs: MINUTE });
+  const html = `<table><tr><td>heron</td><td><img src="${url}" data-src-type="image/png" /></td></tr></table>`;
+  world.account.editPage(world.monday, { html });
+  assert.match(await world.refusal(...WRITES.edit(world)), /no bytes/);
+  assert.equal(world.writes(), 0);
+  world.clock.advance(MINUTE);
+  await world.call(...WRITES.edit(world));
+  const [, id] = /resources\/([^/]+)/.exec(world.monday.body);
+  assert.equal(String(world.account.state.resources.get(id).bytes), 'pixels');
+});
+
+test('on the slowest OneNote, a page is created, appended to, edited and renamed, and is never called deleted', async (t) => {
+  const world = await synced(t, {}, { slow: true });
+  const section = await world.call('create_section', {
+    containerType: 'notebook',
+    containerId: world.home.id,
+    name: 'New',
+  });
+  const {
+    id: pageId,
+    title,
+    note,
+  } = await world.call('create_page', { sectionId: section.id, title: 'Log', markdown: 'one' });
+  assert.deepEqual([title, /dropped its title/.test(note)], ['', true]);
+  await world.sync();
+  for (const [name, args] of [
+    ['get_page_content', {}],
+    ['append_to_page', { markdown: 'two' }],
+    ['edit_page', { edits: [{ oldText: 'two', newText: 'three' }] }],
+    ['update_page_title', { newTitle: 'Log' }],
+  ]) {
+    for (let tries = 1; ; tries++) {
+      const { isError, error, message } = await world.attempt(name, { pageId, ...args });
+      if (!isError) break;
+      assert.ok(error === 'unavailable' && tries < 4, message);
+    }
+  }
+  assert.match(world.account.htmlOf(world.account.page(pageId)), /<title>Log<.*one.*three/s);
+});
+
+test('a title that a new section loses is set again', async (t) => {
+  const world = await synced(t, {}, { quirks: { newSectionLosesTitlesMs: 5000 } });
+  const section = await world.call('create_section', {
+    containerType: 'notebook',
+    containerId: world.home.id,
+    name: 'New',
+  });
+  const { id, title } = await world.call('create_page', { sectionId: section.id, title: 'Log', markdown: 'one' });
+  assert.deepEqual([title, world.account.page(id).title], ['Log', 'Log']);
+});
+
+test('a clock that jumps forward does not hurry a second send', async (t) => {
+  const world = await synced(t, {}, { slow: true });
+  let aheadMs = 0;
+  const laptop = await world.another({}, { now: () => world.clock.now() + aheadMs, sleep: world.clock.sleep });
+  inWrites(world, { status: 504, applied: true });
+  await laptop.refusal(...WRITES.append(world));
+  aheadMs = HOUR;
+  await laptop.attempt(...WRITES.append(world));
+  assert.equal(world.copiesOf('zebrafish'), 1);
+});
+
+test('an attempt that release 0.1.0 stored is honoured', async (t) => {
+  const world = await synced(t);
+  const { documents, settings } = (await world.mirror.ofAccount()).runtime;
+  const edits = [{ oldText: 'heron', newText: 'heron zebrafish' }];
+  const sentAt = world.clock.now();
+  const store = (identity, evidence) =>
+    documents.put(`${settings.MIRROR_ROOT_DOC}/attempts/${digest(JSON.stringify(identity))}`, {
+      format: 1,
+      marker: 'mcp-0123456789ab',
+      sentAt,
+      evidence,
+    });
+  await store(['rename', world.soup.id, 'Broth'], 'Soup');
+  await store(['edit', world.monday.id, edits], { before: 'hash', changes: [{ before: 'heron', after: 'x' }] });
+  world.account.editPage(world.soup, { title: 'Broth' });
+  world.clock.advance(HOUR);
+  const renamed = await world.call('update_page_title', { pageId: world.soup.id, newTitle: 'Broth' });
+  assert.deepEqual([renamed.alreadySaved, renamed.previousTitle], [true, 'Soup']);
+  assert.match(await world.refusal(...WRITES.edit(world)), /may have been saved/);
+  assert.equal(world.writes(), 0);
 });
 
 test('a slow sync never overwrites a newer write', async (t) => {

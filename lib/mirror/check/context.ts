@@ -21,10 +21,18 @@ export interface MirrorParts {
   shutdown: AbortController;
 }
 
+export interface JobsProgress {
+  requests: number;
+  /** Another run at once would get further. */
+  canContinue: boolean;
+}
+
 /** Leads background work to the signed-in account's mirror. */
 export interface Mirrors {
   runtime: Runtime;
   ofAccount(): Promise<MirrorParts>;
+  /** Works on the moves that calls have left unfinished. */
+  advanceJobs?(maxRequests: number): Promise<JobsProgress>;
 }
 
 /** What one tool call or background job checks with. It never leaves the mirror. */

@@ -1,83 +1,40 @@
-// The two requests that fill the mirror: listing a section and fetching a page.
+// What fills the mirror: a section's listing, and the copy of a fetched page.
 
 import { compute } from '../../compute/compute.ts';
-import { tidyName } from '../../page/model/names.ts';
 import type { PageContent, Session } from '../../page/model/source.ts';
-import { SECOND } from '../../platform/clock.ts';
 import { ignoring } from '../../platform/errors.ts';
-import { digest } from '../../platform/hash.ts';
 import { contentName, putText } from '../store/blobs.ts';
 import type { Update } from '../store/draft.ts';
-import { titleAfterWrites, unsettledWrites } from '../store/pending-writes.ts';
 import { differs, reconcileSection, storeCopy } from '../store/reconcile.ts';
-import type { Copy, Head, LocatedPage, Section } from '../store/records.ts';
+import type { Copy, LocatedPage, Section } from '../store/records.ts';
 import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
 import { confirmEmpty } from './empty-replies.ts';
+import type { Fetched } from './own-writes.ts';
 
-export interface Fetched extends PageContent {
-  fetchedAt: number;
-  /** OneNote still shows the page as it was before our last write. */
-  lagging: boolean;
-}
-
-/** Lists the section, or only its newest pages, and returns the update that stores the result. */
-export async function listSection(
-  { view, openedAt }: Context,
-  session: Session,
-  section: Section,
-  newest?: number,
-): Promise<Update> {
-  const startedAt = view.moment();
+/** The section's pages, or only its newest. An empty listing is believed only once a known page proves to be gone. */
+export async function listPages({ view }: Context, session: Session, section: Section, newest?: number) {
   const reader = session.at(section.location);
   const pages = await reader.pages(section.id, { newest });
   if (pages.length === 0) {
     const known = visiblePages(await view.manifest(section.id)).map(({ id }) => id);
     await confirmEmpty('pages', known, async (id) => ((await reader.page(id)).sectionId ?? section.id) === section.id);
   }
+  return pages;
+}
+
+/** Lists the section, and returns the update that stores the result. */
+export async function listSection(
+  context: Context,
+  session: Session,
+  section: Section,
+  newest?: number,
+): Promise<Update> {
+  const { view, openedAt } = context;
+  const startedAt = view.moment();
+  const pages = await listPages(context, session, section, newest);
   const listing = { pages, startedAt, seenAt: view.moment(), openedAt, whole: newest === undefined };
   return (draft) => reconcileSection(draft, section.id, listing);
-}
-
-/** Changes whenever what a reader sees does, and not when only generated ids do. */
-export const visibleHash = ({ markdown }: { markdown: string }): string => digest(markdown);
-
-/** How long after a write to look again, when OneNote does not show it at once. It usually takes about four seconds. */
-export const LOOK_AGAIN_AFTER_MS = [4.5 * SECOND, 9 * SECOND];
-
-/** Whether the page shows our last write to its content, and with `title` our last rename too. */
-async function showsOwnWrites(head: Head, pageId: string, readAt: number, html: string, title: boolean) {
-  const shown = title ? (await compute.readPage(html)).title : undefined;
-  if (shown !== undefined && tidyName(titleAfterWrites(head, pageId, readAt, shown)) !== tidyName(shown)) return false;
-  const edit = unsettledWrites(head, pageId, readAt).findLast((write) => write.before);
-  if (!edit) return true;
-  if (edit.marker) return html.includes(edit.marker);
-  return visibleHash(await compute.readPage(html)) !== edit.before;
-}
-
-export interface FetchOptions {
-  /** Wait a little for the page to show our own last write. */
-  wait?: boolean;
-  /** Our last rename has to show too. */
-  title?: boolean;
-}
-
-export async function fetchPage(
-  { view, runtime: { clock } }: Context,
-  session: Session,
-  { section, page }: LocatedPage,
-  { wait = true, title = false }: FetchOptions = {},
-): Promise<Fetched> {
-  for (;;) {
-    const fetchedAt = view.moment();
-    const content = await session.at(section.location).content(page.id);
-    const lagging = !(await showsOwnWrites(view.head, page.id, fetchedAt, content.html, title));
-    const writtenAt = unsettledWrites(view.head, page.id, fetchedAt).at(-1)?.finishedAt ?? 0;
-    const elapsed = view.moment() - writtenAt;
-    const nextLook = LOOK_AGAIN_AFTER_MS.find((delay) => delay > elapsed + SECOND / 2);
-    if (!lagging || !wait || nextLook === undefined) return { ...content, fetchedAt, lagging };
-    await clock.sleep(nextLook - elapsed);
-  }
 }
 
 /**

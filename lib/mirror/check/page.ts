@@ -11,8 +11,9 @@ import { noteTitle } from '../store/updates.ts';
 import { CHECK_TIME_MS, check, withSource } from './check.ts';
 import { fetchedAt, pageIsConfirmed, skipsChecks } from './confirmed.ts';
 import type { Context } from './context.ts';
-import { type Fetched, type FetchOptions, fetchPage, loadCopy, uploadCopy } from './fetch.ts';
+import { loadCopy, uploadCopy } from './fetch.ts';
 import { behind, current, type Freshness, frozen, unchecked } from './freshness.ts';
+import { type Fetched, type FetchOptions, fetchPage } from './own-writes.ts';
 
 export interface OpenPage extends LocatedPage, PageContent {
   freshness: Freshness;

@@ -6,7 +6,8 @@ import { pageProblem, sectionProblem } from '../store/problems.ts';
 import type { LocatedPage, Section } from '../store/records.ts';
 import { listingCost, PAGES_PER_LISTING } from '../store/summary.ts';
 import type { Context } from './context.ts';
-import { fetchPage, listSection, uploadCopy } from './fetch.ts';
+import { listSection, uploadCopy } from './fetch.ts';
+import { fetchPage } from './own-writes.ts';
 import { type Task, type Tasks, take, taskKey } from './plan.ts';
 
 const AT_ONCE = 4;

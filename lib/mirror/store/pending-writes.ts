@@ -1,7 +1,7 @@
 // A pending write is one of our own writes, kept in the head from just before it is sent until OneNote's replies have
 // had time to show it. It voids what was read earlier, and lets a reply that trails it be recognised.
 import { tidyName } from '../../page/model/names.ts';
-import { MINUTE } from '../../platform/clock.ts';
+import { DAY, MINUTE } from '../../platform/clock.ts';
 import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
 import type { Head, PendingWrite } from './records.ts';
@@ -9,6 +9,8 @@ import type { Head, PendingWrite } from './records.ts';
 /** No write is still in flight this long after it started, so a crashed one stops mattering then. */
 const IN_FLIGHT_MS = MINUTE;
 const KEPT_MS = 10 * MINUTE;
+/** A move ends the hiding of its original. This is only for a move that was lost. */
+const HIDDEN_MS = 30 * DAY;
 
 const endOf = (write: PendingWrite): number => write.finishedAt ?? write.startedAt + IN_FLIGHT_MS;
 
@@ -22,6 +24,22 @@ export function unsettledWrites(head: Head, pageId: string, readAt: number): Pen
   const isUnsettled = ({ finishedAt }: PendingWrite) => finishedAt !== undefined && readAt < finishedAt + SETTLE_MS;
   return head.writes.filter((write) => write.pageId === pageId && isUnsettled(write));
 }
+
+/** `unconfirmed` means that a write may or may not have landed, and could still show. */
+export function writeStateOf(head: Head, pageId: string, now: number): 'settled' | 'unsettled' | 'unconfirmed' {
+  const recent = head.writes.filter((write) => write.pageId === pageId && now < endOf(write) + SETTLE_MS);
+  if (recent.some((write) => write.isUnconfirmed || write.finishedAt === undefined)) return 'unconfirmed';
+  return recent.length > 0 ? 'unsettled' : 'settled';
+}
+
+/** Whether we made the page so lately that OneNote may still deny having it. A write that it took ends the doubt. */
+export function isNewPage(head: Head, pageId: string, now: number): boolean {
+  const hasLanded = ({ isNew, before, title }: PendingWrite) => isNew || (before ?? title) !== undefined;
+  return unsettledWrites(head, pageId, now).findLast(hasLanded)?.isNew === true;
+}
+
+export const movedTo = (head: Head, pageId: string): string | undefined =>
+  head.writes.find((write) => write.pageId === pageId && write.movedTo)?.movedTo;
 
 /** The title that a reply showed, unless that is the one from before our own write, which replies can trail. */
 export function titleAfterWrites(head: Head, pageId: string, readAt: number, shown: string): string {
@@ -53,7 +71,11 @@ export async function invalidate(draft: Draft, write: PendingWrite): Promise<voi
   });
 }
 
-const isExpired = (write: PendingWrite, now: number): boolean => endOf(write) + (write.finishedAt ? KEPT_MS : 0) < now;
+function isExpired(write: PendingWrite, now: number): boolean {
+  // A crashed write is kept until it has settled, for it may have landed.
+  if (write.finishedAt === undefined) return endOf(write) + SETTLE_MS < now;
+  return write.finishedAt + (write.isHidden ? HIDDEN_MS : KEPT_MS) < now;
+}
 
 export const hasExpiredWrites = (head: Head, now: number): boolean =>
   head.writes.some((write) => isExpired(write, now));

@@ -3,7 +3,7 @@ import type { PageInfo } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
-import { titleAfterWrites, unsettledWrites } from './pending-writes.ts';
+import { movedTo, titleAfterWrites } from './pending-writes.ts';
 import type { Change, Copy, Head, Manifest, PageRecord, Section } from './records.ts';
 
 /** How long after a write has been answered OneNote may date it. */
@@ -38,7 +38,7 @@ function diff(
 /** A listing can trail our own writes: it may still show a deleted page or an old title. */
 function withOwnWrites(head: Head, { pages, startedAt }: Listing): PageInfo[] {
   return pages
-    .filter((page) => !unsettledWrites(head, page.id, startedAt).some((write) => write.movedTo))
+    .filter((page) => !movedTo(head, page.id))
     .map((page) => ({ ...page, title: titleAfterWrites(head, page.id, startedAt, page.title) }));
 }
 

@@ -150,6 +150,12 @@ const pendingWrite = z.object({
   formerTitle: z.string().optional(),
   /** The page is gone, and lives on under this id. */
   movedTo: id.optional(),
+  /** OneNote still has the moved page, and we keep it out of reads. */
+  isHidden: z.boolean().optional(),
+  /** The write made the page. */
+  isNew: z.boolean().optional(),
+  /** The write may or may not have landed. */
+  isUnconfirmed: z.boolean().optional(),
 });
 
 /** The only mutable record. Everything else is an immutable blob that it leads to. */

@@ -1,9 +1,15 @@
 // What sync and the sweep share: a lease, a share of the quota, the index afterwards, and a report.
 import type { Session } from '../../page/model/source.ts';
 import { MINUTE, SECOND, timestamp } from '../../platform/clock.ts';
-import { type Failure, ignoring, isFailure } from '../../platform/errors.ts';
-import { type Lease, takeLease } from '../../platform/lease.ts';
-import { type Context, type MirrorParts, openBackgroundContext } from '../check/context.ts';
+import { type Failure, isFailure } from '../../platform/errors.ts';
+import { type Lease, takeLease, waitForLease } from '../../platform/lease.ts';
+import {
+  type Context,
+  type JobsProgress,
+  type MirrorParts,
+  type Mirrors,
+  openBackgroundContext,
+} from '../check/context.ts';
 import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
 import { updateIndex } from '../check/indexing.ts';
 import { TaskRunner } from '../check/task-runner.ts';
@@ -17,8 +23,17 @@ const LARGE_SKEW_MS = 30 * SECOND;
 export interface JobOptions {
   /** From a terminal: no budget and no deadline, only the quota. */
   untilDone?: boolean;
+  /** Wait for a run that is under way instead of giving up, and call this when the wait begins. */
+  onWait?(): void;
   onProgress?(progress: { requests: number; remaining: number }): void;
 }
+
+interface Limits {
+  maxRequests: number;
+  deadline: number;
+}
+
+const NO_JOBS: JobsProgress = { requests: 0, canContinue: false };
 
 interface Outcome {
   /** Nothing that this job could do now is left. */
@@ -26,7 +41,7 @@ interface Outcome {
   treeFailure: Failure | undefined;
 }
 
-type Work = (context: Context, session: Session, runner: TaskRunner) => Promise<Outcome>;
+export type Work = (context: Context, session: Session, runner: TaskRunner) => Promise<Outcome>;
 
 export type Report = Awaited<ReturnType<typeof report>>;
 
@@ -36,26 +51,31 @@ export async function runJob(
   name: 'sync' | 'sweep',
   options: JobOptions,
   work: Work,
+  advanceJobs?: Mirrors['advanceJobs'],
 ): Promise<Report | undefined> {
-  const lease = await takeLease(mirror.runtime, name);
+  const { onWait } = options;
+  const lease = await (onWait ? waitForLease(mirror.runtime, name, { onWait }) : takeLease(mirror.runtime, name));
   if (!lease) return undefined;
   try {
+    const { settings, clock } = mirror.runtime;
+    const maxRequests = options.untilDone ? Infinity : settings.MIRROR_SYNC_REQUEST_BUDGET;
+    const deadline = options.untilDone ? Infinity : clock.now() + GRAPH_TIME_MS;
+    const jobs = (await advanceJobs?.(maxRequests)) ?? NO_JOBS;
+    const limits = { maxRequests: Math.max(1, maxRequests - jobs.requests), deadline };
     const context = await openBackgroundContext(mirror);
     const sectionsBefore = [...context.view.catalog.sections.values()];
-    const done = await spendQuota(context, lease, options, work);
-    await updateIndex(context, options.untilDone ? Infinity : mirror.runtime.clock.now() + INDEX_TIME_MS);
+    const done = await spendQuota(context, lease, { ...options, ...limits }, work);
+    await updateIndex(context, options.untilDone ? Infinity : clock.now() + INDEX_TIME_MS);
     for (const { id, summary } of sectionsBefore)
       if (!context.view.catalog.sections.has(id)) done.runner.tally.pagesDeleted += summary?.pages ?? 0;
-    return await report(context, name, done);
+    return await report(context, name, done, jobs);
   } finally {
-    await lease.release().catch(ignoring('store-unavailable'));
+    await lease.release();
   }
 }
 
-function spendQuota(context: Context, lease: Lease, { untilDone, onProgress }: JobOptions, work: Work) {
-  const { settings, clock } = context.runtime;
-  const maxRequests = untilDone ? Infinity : settings.MIRROR_SYNC_REQUEST_BUDGET;
-  const deadline = untilDone ? Infinity : clock.now() + GRAPH_TIME_MS;
+function spendQuota(context: Context, lease: Lease, options: JobOptions & Limits, work: Work) {
+  const { maxRequests, deadline, onProgress } = options;
   return context.source.session(
     { priority: 'background', deadline, expectedRequests: maxRequests },
     async (session) => {
@@ -75,11 +95,18 @@ function stopCause(failure: Failure | undefined, finished: boolean): string | un
   return finished ? undefined : 'budget';
 }
 
-async function report(context: Context, name: 'sync' | 'sweep', done: Awaited<ReturnType<typeof spendQuota>>) {
+async function report(
+  context: Context,
+  name: 'sync' | 'sweep',
+  done: Awaited<ReturnType<typeof spendQuota>>,
+  jobs: JobsProgress,
+) {
   const { runtime, source, selection, view } = context;
-  const { finished, treeFailure, requests } = done;
+  const { treeFailure } = done;
+  const finished = done.finished && !jobs.canContinue;
+  const requests = done.requests + jobs.requests;
   const { tally, failure } = done.runner;
-  const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped > 0;
+  const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped > 0 || jobs.canContinue;
   const trouble = [failure, treeFailure].find((cause) => cause && !isFailure(cause, 'throttled', 'out-of-budget'));
   const skewMs = source.clockSkewMs();
   const figures = {

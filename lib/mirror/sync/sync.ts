@@ -6,7 +6,7 @@ import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
 import { dropExpiredWrites, hasExpiredWrites } from '../store/pending-writes.ts';
 import type { Notebook, Section } from '../store/records.ts';
 import { listingCost } from '../store/summary.ts';
-import { type JobOptions, type Report, runJob } from './job.ts';
+import { type JobOptions, type Report, runJob, type Work } from './job.ts';
 
 export type { JobOptions, Report };
 
@@ -44,12 +44,12 @@ function workOf(context: Context, tried: ReadonlySet<string>): Tasks[] {
   ];
 }
 
-/** Reads the tree, takes in what changed, then backfills. */
+/** Finishes stored moves, reads the tree, takes in what changed, then backfills. */
 export async function sync(
   mirror: Mirrors,
   options: JobOptions & { continued?: boolean } = {},
 ): Promise<Report | undefined> {
-  return runJob(await mirror.ofAccount(), 'sync', options, async (context, session, runner) => {
+  const work: Work = async (context, session, runner) => {
     const { view } = context;
     const now = view.moment();
     if (hasExpiredWrites(view.head, now)) await view.commit((draft) => dropExpiredWrites(draft, now));
@@ -64,5 +64,6 @@ export async function sync(
 
     const finished = await runner.run(() => workOf(context, runner.tried));
     return { finished: finished && readNow.length === hiding.length, treeFailure };
-  });
+  };
+  return runJob(await mirror.ofAccount(), 'sync', options, work, mirror.advanceJobs);
 }

@@ -1,62 +1,85 @@
+// An attempt is the stored intent of one write, from just before it is sent until its caller has been told the
+// outcome. The same call made again finds it, on any instance, and looks before it sends.
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { HOUR } from '../../platform/clock.ts';
+import { DAY } from '../../platform/clock.ts';
 import { FORMAT, readDocument } from '../../platform/documents.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
 import { documentPath } from '../../platform/paths.ts';
-import { type Holder, holderSchema } from '../../platform/processes.ts';
+import { holderSchema } from '../../platform/processes.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 
-/** Longer than a throttle lasts, and short enough that tomorrow's identical note is a new one. */
-const REMEMBERED_MS = 6 * HOUR;
+export const REMEMBERED_DAYS = 30;
+const REMEMBERED_MS = REMEMBERED_DAYS * DAY;
 
-/** A write that was sent, and that may or may not have landed. */
-export interface Attempt<Evidence> {
-  marker: string;
-  sentAt: number;
-  /** When the request ended. Absent if it is still in flight, or its process died. */
-  endedAt?: number | undefined;
-  sender?: Holder | undefined;
+const attemptSchema = z.object({
+  /** Names the write, and is the `data-id` of what it adds. */
+  marker: z.string(),
+  sentAt: z.number(),
+  /** When the request ended. Absent if its process died first. */
+  endedAt: z.number().optional(),
+  /** How far OneNote's clock was ahead of ours. */
+  skewMs: z.number().optional(),
+  sender: holderSchema.optional(),
+  /** The answer to a write that landed after its caller had gone. */
+  result: z.unknown().optional(),
   /** What the write's effect can be recognised by. */
-  evidence: Evidence;
+  evidence: z.unknown(),
+});
+
+export type Attempt<Evidence> = z.infer<typeof attemptSchema> & { evidence: Evidence };
+
+interface UnsavedAttempt {
+  attempt: Attempt<unknown>;
+  /** It is over, although the store may still have it. */
+  isCleared: boolean;
 }
 
-/** What the store could not be told, by process. An attempt that is `over` cancels the stored one. */
-const untold = new WeakMap<Runtime, LRUCache<string, { attempt: unknown; over: boolean }>>();
+/** Attempts kept in memory because saving or clearing them failed. */
+const unsavedAttempts = new WeakMap<Runtime, LRUCache<string, UnsavedAttempt>>();
 
-/** The record of one call's attempt. The same call made again finds it, on any instance. */
-export function attemptRecord<Evidence>(runtime: Runtime, call: unknown[], evidence: z.ZodType<Evidence>) {
-  const { documents, settings, clock } = runtime;
-  const path = documentPath(settings, 'attempts', digest(JSON.stringify(call)));
-  const schema = z.object({
-    marker: z.string(),
-    sentAt: z.number(),
-    endedAt: z.number().optional(),
-    sender: holderSchema.optional(),
-    evidence,
-  });
-  const memory = untold.get(runtime) ?? new LRUCache({ max: 200 });
-  untold.set(runtime, memory);
-  const tell = async (telling: Promise<unknown>, attempt: Attempt<Evidence>, over: boolean) => {
-    const told = await telling.then(() => true, ignoring('store-unavailable'));
-    memory.set(path, told ? undefined : { attempt, over });
-  };
-  return {
-    async read(): Promise<Attempt<Evidence> | undefined> {
-      const kept = memory.get(path);
-      const own = schema.safeParse(kept?.attempt).data;
-      const attempt =
-        own && !kept?.over ? own : await readDocument(documents, path, schema).catch(ignoring('store-unavailable'));
-      const isOver = kept?.over && attempt?.marker === own?.marker;
-      return attempt && !isOver && attempt.sentAt + REMEMBERED_MS > clock.now() ? attempt : undefined;
-    },
-    save: (attempt: Attempt<Evidence>) =>
-      tell(
-        documents.put(path, { ...attempt, format: FORMAT }, { expiresAt: attempt.sentAt + REMEMBERED_MS }),
-        attempt,
-        false,
-      ),
-    clear: (attempt: Attempt<Evidence>) => tell(documents.delete(path), attempt, true),
-  };
+/** The place where one call's attempt is kept. */
+export class AttemptRecord<Evidence> {
+  readonly #runtime: Runtime;
+  readonly #path: string;
+  readonly #evidenceSchema: z.ZodType<Evidence>;
+  readonly #unsaved: LRUCache<string, UnsavedAttempt>;
+
+  constructor(runtime: Runtime, identity: unknown[], evidenceSchema: z.ZodType<Evidence>) {
+    this.#runtime = runtime;
+    this.#path = documentPath(runtime.settings, 'attempts', digest(JSON.stringify(identity)));
+    this.#evidenceSchema = evidenceSchema;
+    this.#unsaved = unsavedAttempts.get(runtime) ?? new LRUCache({ max: 200 });
+    unsavedAttempts.set(runtime, this.#unsaved);
+  }
+
+  async read(): Promise<Attempt<Evidence> | undefined> {
+    const attempt = await this.#latest();
+    if (!attempt || attempt.sentAt + REMEMBERED_MS <= this.#runtime.clock.now()) return undefined;
+    return { ...attempt, evidence: this.#evidenceSchema.parse(attempt.evidence) };
+  }
+
+  save(attempt: Attempt<Evidence>): Promise<void> {
+    const expiresAt = attempt.sentAt + REMEMBERED_MS;
+    const saving = this.#runtime.documents.put(this.#path, { ...attempt, format: FORMAT }, { expiresAt });
+    return this.#rememberUnless(saving, { attempt, isCleared: false });
+  }
+
+  clear(attempt: Attempt<Evidence>): Promise<void> {
+    return this.#rememberUnless(this.#runtime.documents.delete(this.#path), { attempt, isCleared: true });
+  }
+
+  async #latest(): Promise<Attempt<unknown> | undefined> {
+    const unsaved = this.#unsaved.get(this.#path);
+    if (unsaved && !unsaved.isCleared) return unsaved.attempt;
+    const reading = readDocument(this.#runtime.documents, this.#path, attemptSchema);
+    const stored = await reading.catch(ignoring('store-unavailable'));
+    return stored?.marker === unsaved?.attempt.marker ? undefined : stored;
+  }
+
+  async #rememberUnless(storing: Promise<unknown>, unsaved: UnsavedAttempt): Promise<void> {
+    const wasStored = await storing.then(() => true, ignoring('store-unavailable'));
+    this.#unsaved.set(this.#path, wasStored ? undefined : unsaved);
+  }
 }

@@ -7,8 +7,9 @@ import type { Container } from '../../page/model/source.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { listChildren, listNotebooks } from '../read/structure.ts';
+import { withClaim } from './claim.ts';
 import { withGraphAt } from './graph.ts';
-import { inTurn, once } from './once.ts';
+import { runWrite } from './pipeline.ts';
 
 const RULES = {
   notebook: { length: 128, forbidden: `?*\\/:<>|'"` },
@@ -51,24 +52,28 @@ interface Addition {
 async function add(call: Call, addition: Addition) {
   const { name, parentId, siblings, change = noChange() } = addition;
   const isNamed = (other: string) => foldName(other) === foldName(name);
-  const write = () =>
-    once<null, Created>(call, {
-      call: ['add', parentId, name],
-      evidence: z.null(),
-      async send(_marker, sending) {
-        const taken = siblings.find((sibling) => isNamed(sibling.displayName));
-        if (taken)
-          throw new Failure(
-            'conflict',
-            `${JSON.stringify(taken.displayName)} already exists there, with id ${taken.id}. Use it, or choose another name.`,
-          );
-        await sending(null);
-        return withGraphAt(call, addition, addition.create);
-      },
-      look: async () => (await withGraphAt(call, addition, addition.list)).find((sibling) => isNamed(sibling.name)),
-    });
-  const { id, webUrl, alreadySaved } = await call.mirror.changes.around({}, write, () => change);
-  return { created: true, id, displayName: name, webUrl, alreadySaved };
+  const landed = ({ id, webUrl }: Created) => ({ result: { created: true, id, displayName: name, webUrl }, change });
+  return runWrite(call, {
+    identity: ['add', parentId, name],
+    target: {},
+    evidenceSchema: z.null(),
+    isIdempotent: true,
+
+    async prepare() {
+      const taken = siblings.find((sibling) => isNamed(sibling.displayName));
+      if (!taken) return { evidence: null, send: () => withGraphAt(call, addition, addition.create).then(landed) };
+      throw new Failure(
+        'conflict',
+        `${JSON.stringify(taken.displayName)} already exists there, with id ${taken.id}. Use it, or choose another name.`,
+      );
+    },
+
+    async look() {
+      const present = await withGraphAt(call, addition, addition.list);
+      const created = present.find((sibling) => isNamed(sibling.name));
+      return created ? landed(created) : 'absent';
+    },
+  });
 }
 
 export async function createNotebook(call: Call, written: string) {
@@ -106,7 +111,7 @@ export async function createSection(call: Call, parent: Container, written: stri
 
 /** The id of the notebook's section with this name, which is made if there is none. */
 export const ensureSection = (call: Call, notebookId: string, name: string): Promise<string> =>
-  inTurn(call, notebookId, async () => {
+  withClaim(call, notebookId, async () => {
     const notebook = { type: 'notebook', id: notebookId } as const;
     const find = async () =>
       (await listChildren(call, notebook, { fresh: true })).children.find(

@@ -1,74 +1,113 @@
 import { z } from 'zod';
-import { addPage } from '../../mirror/changes.ts';
+import { compute } from '../../compute/compute.ts';
+import { addNewPage } from '../../mirror/changes.ts';
 import { type Section, stampTime } from '../../mirror/session.ts';
 import { tidyName } from '../../page/model/names.ts';
 import type { PageInfo } from '../../page/model/source.ts';
-import { composeFragment, hasMarker, markFragment, pageDocument } from '../../page/write/compose.ts';
+import { pageDocument } from '../../page/write/compose.ts';
 import { MINUTE } from '../../platform/clock.ts';
+import { ignoring } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { identify } from '../read/entries.ts';
 import { locateSection } from '../read/locate.ts';
 import { type Names, sectionByName } from '../read/lookup.ts';
+import type { Attempt } from './attempts.ts';
+import { type Content, cleanTitle, isBlank } from './content.ts';
 import { withGraphAt } from './graph.ts';
 import { showsAddition } from './marker.ts';
-import { once } from './once.ts';
-
-export type Content = Parameters<typeof composeFragment>[0];
+import { runWrite } from './pipeline.ts';
+import { renamePage } from './rename.ts';
 
 /** Each costs a request. */
-const CANDIDATES_READ = 4;
+const CANDIDATES_READ = 8;
+const TITLE_LOST = 'OneNote made the page but dropped its title. Set it with update_page_title in a minute.';
 
-/** A title is one line. */
-export const cleanTitle = (title: string): string =>
-  title
-    .toWellFormed()
-    .replace(/\s*[\p{Cc}\u2028\u2029]+\s*/gu, ' ')
-    .trim();
+interface NewPage {
+  section: Section;
+  title: string;
+  fragment: string;
+}
 
-const isBlank = (content: Content) => !Object.values(content).join('').trim();
+/** The evidence is the ids of the pages that had the title before. */
+type CreateAttempt = Attempt<string[]>;
 
-async function create(call: Call, section: Section, title: string, fragment: string) {
-  const sameTitle = (page: PageInfo) => tidyName(page.title) === tidyName(title);
-  const write = () =>
-    once(call, {
-      call: ['create', section.id, title, fragment],
-      evidence: z.array(z.string()),
-      async send(marker, sending) {
-        const known = await call.mirror.storedPages(section.id);
-        await sending(known.filter(sameTitle).map(({ id }) => id));
-        return withGraphAt(call, section, (endpoints) =>
-          endpoints.createPage(section.id, pageDocument(title, markFragment(fragment, marker))),
-        );
-      },
-      look: ({ marker, sentAt, evidence: known }) =>
-        withGraphAt(call, section, async (endpoints) => {
-          const newest = await endpoints.pages(section.id, { newest: 100 });
-          for (const page of newest
-            .filter((each) => sameTitle(each) && !known.includes(each.id))
-            .slice(0, CANDIDATES_READ)) {
-            const { html } = await endpoints.content(page.id);
-            const isNew = stampTime(page.created ?? page.stamp) - call.graph.clockSkewMs() > sentAt - MINUTE;
-            if (hasMarker(html, marker) || (isNew && (await showsAddition(html, marker, fragment, 0)))) return page;
-          }
-          return undefined;
-        }),
-    });
-  const { alreadySaved, ...info } = await call.mirror.changes.around(
-    { sectionId: section.id },
-    write,
-    ({ alreadySaved: _, ...page }) => addPage(section, { ...page, title }),
-  );
+const hasTitle = (page: PageInfo, title: string) => tidyName(page.title) === tidyName(title);
+
+function isFromAfter(page: PageInfo, { sentAt, skewMs = 0 }: CreateAttempt): boolean {
+  return stampTime(page.created ?? page.stamp) > sentAt + skewMs - MINUTE;
+}
+
+/** The pages that the attempt may have made, likeliest first. A new page can lose its title, or have been renamed. */
+async function candidatesFor(call: Call, { section, title }: NewPage, attempt: CreateAttempt): Promise<PageInfo[]> {
+  const newest = await call.mirror.changes.listPages(section, { newest: 100 });
+  const unknown = newest.filter((page) => !attempt.evidence.includes(page.id));
+  const titled = unknown.filter((page) => hasTitle(page, title));
+  const retitled = unknown.filter((page) => !hasTitle(page, title) && isFromAfter(page, attempt));
+  const distance = (page: PageInfo) => Math.abs(stampTime(page.created) - attempt.sentAt - (attempt.skewMs ?? 0));
+  const nearestFirst = (a: PageInfo, b: PageInfo) => distance(a) - distance(b);
+  return [...titled.sort(nearestFirst), ...retitled.sort(nearestFirst)].slice(0, CANDIDATES_READ);
+}
+
+async function findCreated(call: Call, wanted: NewPage, attempt: CreateAttempt) {
+  let verdict: 'absent' | 'unclear' = 'absent';
+  for (const page of await candidatesFor(call, wanted, attempt)) {
+    const looksLikeIt = isFromAfter(page, attempt) && (hasTitle(page, wanted.title) || page.title === '');
+    const reading = withGraphAt(call, wanted.section, (endpoints) => endpoints.content(page.id));
+    const html = (await reading.catch(ignoring('not-found')))?.html;
+    if (html === undefined) {
+      // A page just made is listed before it can be read.
+      if (looksLikeIt) verdict = 'unclear';
+      continue;
+    }
+    if (await compute.hasMarker(html, attempt.marker)) return page;
+    if (looksLikeIt && (await showsAddition(html, attempt.marker, wanted.fragment, 0))) return page;
+  }
+  return verdict;
+}
+
+function send(call: Call, wanted: NewPage) {
+  const { section, title, fragment } = wanted;
+  const landed = (page: PageInfo) => ({ result: { page }, change: addNewPage(section, page) });
+  return runWrite(call, {
+    identity: ['create', section.id, title, fragment],
+    target: { sectionId: section.id },
+    evidenceSchema: z.array(z.string()),
+
+    async prepare(marker) {
+      const stored = await call.mirror.storedPages(section.id);
+      const namesakes = stored.filter((page) => hasTitle(page, title)).map((page) => page.id);
+      const document = pageDocument(title, await compute.markFragment(fragment, marker));
+      const create = () => withGraphAt(call, section, (endpoints) => endpoints.createPage(section.id, document));
+      return { evidence: namesakes, send: () => create().then(landed) };
+    },
+
+    async look(attempt) {
+      const found = await findCreated(call, wanted, attempt);
+      return typeof found === 'string' ? found : landed(found);
+    },
+  });
+}
+
+async function create(call: Call, wanted: NewPage) {
+  const { section, title } = wanted;
+  const { page, alreadySaved } = await send(call, wanted);
+  // A page made right after its section can lose its title.
+  const lostTitle = page.title === '' && title !== '';
+  const hasItsTitle = !lostTitle || (await renamePage(call, page.id, title).catch(ignoring())) !== undefined;
   return {
     created: true,
-    ...identify(call, { section, page: { ...info, title, addedAt: 0 } }),
+    ...identify(call, { section, page: { ...page, title: hasItsTitle ? title : '', addedAt: 0 } }),
     sectionId: section.id,
     alreadySaved,
+    note: hasItsTitle ? undefined : TITLE_LOST,
   };
 }
 
-export async function createPage(call: Call, where: string | Names, title: string, content: Content) {
-  const fragment = isBlank(content) ? '' : composeFragment(content);
-  if (typeof where === 'string') return create(call, await locateSection(call, where), cleanTitle(title), fragment);
+export async function createPage(call: Call, where: string | Names, writtenTitle: string, content: Content) {
+  const title = cleanTitle(writtenTitle);
+  const fragment = isBlank(content) ? '' : await compute.composeFragment(content);
+  if (typeof where === 'string') return create(call, { section: await locateSection(call, where), title, fragment });
   const { section, matchedBy } = await sectionByName(call, where, 'write');
-  return { ...(await create(call, section, cleanTitle(title), fragment)), matchedBy };
+  const created = await create(call, { section, title, fragment });
+  return { ...created, matchedBy };
 }

@@ -1,11 +1,14 @@
+// A marker is the `data-id` that a write puts on what it adds, so that the addition can be recognised.
 import { randomBytes } from 'node:crypto';
 import { compute } from '../../compute/compute.ts';
-import { hasMarker, pageDocument } from '../../page/write/compose.ts';
+import { pageDocument } from '../../page/write/compose.ts';
 
 const PREFIX = 'mcp-';
 
-/** The `data-id` by which what a write added is recognised. */
 export const newMarker = (): string => PREFIX + randomBytes(6).toString('hex');
+
+/** OneNote can drop markers. A page that has one of ours shows that it keeps them. */
+export const hasAnyMarker = (html: string): boolean => html.includes(`data-id="${PREFIX}`);
 
 async function paragraphs(html: string): Promise<string> {
   const lines = (await compute.readPage(html)).text.split('\n');
@@ -13,17 +16,14 @@ async function paragraphs(html: string): Promise<string> {
 }
 
 /** How often the page has the fragment's text, in whole paragraphs. */
-export const timesShown = async (html: string, fragment: string): Promise<number> =>
-  (await paragraphs(html)).split(await paragraphs(pageDocument('', fragment))).length - 1;
+export async function timesShown(html: string, fragment: string): Promise<number> {
+  const pageText = await paragraphs(html);
+  const fragmentText = await paragraphs(pageDocument('', fragment));
+  return pageText.split(fragmentText).length - 1;
+}
 
-/**
- * Whether the page shows an added fragment, whose text it had `timesBefore`. OneNote can drop a marker, so on a page
- * that has none of ours the text decides.
- */
-export const showsAddition = async (
-  html: string,
-  marker: string,
-  fragment: string,
-  timesBefore: number,
-): Promise<boolean> =>
-  hasMarker(html, marker) || (!html.includes(`data-id="${PREFIX}`) && (await timesShown(html, fragment)) > timesBefore);
+/** Whether the page shows an added fragment, whose text it had `timesBefore`. Without markers, the text decides. */
+export async function showsAddition(html: string, marker: string, fragment: string, timesBefore: number) {
+  if (hasAnyMarker(html)) return compute.hasMarker(html, marker);
+  return (await timesShown(html, fragment)) > timesBefore;
+}

@@ -1,0 +1,91 @@
+// Fetching a page that may not show our own last write yet, or that OneNote may still deny having.
+import { compute } from '../../compute/compute.ts';
+import { lookUntil } from '../../graph/lag.ts';
+import { tidyName } from '../../page/model/names.ts';
+import type { PageContent, Session } from '../../page/model/source.ts';
+import { SECOND } from '../../platform/clock.ts';
+import { Failure, isFailure } from '../../platform/errors.ts';
+import { digest } from '../../platform/hash.ts';
+import { isNewPage, titleAfterWrites, unsettledWrites } from '../store/pending-writes.ts';
+import type { Head, LocatedPage } from '../store/records.ts';
+import type { Context } from './context.ts';
+
+export interface Fetched extends PageContent {
+  fetchedAt: number;
+  /** OneNote still shows the page as it was before our last write. */
+  lagging: boolean;
+}
+
+export interface FetchOptions {
+  /**
+   * `briefly` waits the few seconds that a write usually takes to show. `until-shown` waits as long as the call can,
+   * and `until-readable` does so only for a new page. In a tool call, `briefly` does that too.
+   */
+  wait?: 'never' | 'briefly' | 'until-readable' | 'until-shown';
+  /** Our last rename has to show too. */
+  title?: boolean;
+}
+
+const USUAL_LAG_MS = 9 * SECOND;
+const NEW_PAGE_RETRY_MS = 5 * SECOND;
+const NEW_PAGE = 'new-page';
+
+/** Changes whenever what a reader sees does, and not when only generated ids do. */
+export const visibleHash = ({ markdown }: { markdown: string }): string => digest(markdown);
+
+/** Whether the page shows our last write to its content, and with `title` our last rename too. */
+async function showsOwnWrites(head: Head, pageId: string, readAt: number, html: string, title: boolean) {
+  const shown = title ? (await compute.readPage(html)).title : undefined;
+  if (shown !== undefined && tidyName(titleAfterWrites(head, pageId, readAt, shown)) !== tidyName(shown)) return false;
+  const edit = unsettledWrites(head, pageId, readAt).findLast((write) => write.before);
+  if (!edit) return true;
+  if (edit.marker) return html.includes(edit.marker);
+  return visibleHash(await compute.readPage(html)) !== edit.before;
+}
+
+/** A page that we have just made or copied answers "not found" for up to a minute. Any other error is returned as it is. */
+export function explainNotFound({ view, runtime }: Context, pageId: string, error: unknown): unknown {
+  if (!isFailure(error, 'not-found') || !isNewPage(view.head, pageId, view.moment())) return error;
+  return new Failure(
+    'unavailable',
+    'OneNote has made this page, but can take a minute or two before it can be read or changed. Try again shortly.',
+    { code: NEW_PAGE, retryAt: runtime.clock.now() + NEW_PAGE_RETRY_MS },
+  );
+}
+
+export async function fetchPage(
+  context: Context,
+  session: Session,
+  { section, page }: LocatedPage,
+  { wait = 'briefly', title = false }: FetchOptions = {},
+): Promise<Fetched> {
+  const { view, runtime, budget } = context;
+
+  async function look(): Promise<Fetched | Failure> {
+    const fetchedAt = view.moment();
+    try {
+      const content = await session.at(section.location).content(page.id);
+      const lagging = !(await showsOwnWrites(view.head, page.id, fetchedAt, content.html, title));
+      return { ...content, fetchedAt, lagging };
+    } catch (error) {
+      const explained = explainNotFound(context, page.id, error);
+      if (isFailure(explained) && explained.code === NEW_PAGE) return explained;
+      throw error;
+    }
+  }
+
+  const lastWrite = unsettledWrites(view.head, page.id, view.moment()).at(-1);
+  const msSinceWrite = view.moment() - (lastWrite?.finishedAt ?? 0);
+  const writtenAt = runtime.clock.now() - msSinceWrite;
+  const isNew = isNewPage(view.head, page.id, view.moment());
+  const isPatient = wait !== 'briefly' || (isNew && budget.priority !== 'background');
+  const giveUpAt = isPatient ? budget.waitsUntil : writtenAt + USUAL_LAG_MS;
+  function isFinal(seen: Fetched | Failure): boolean {
+    if (wait === 'never') return true;
+    return !isFailure(seen) && (!seen.lagging || wait === 'until-readable');
+  }
+
+  const seen = await lookUntil(runtime.clock, { writtenAt, giveUpAt }, look, isFinal);
+  if (isFailure(seen)) throw seen;
+  return seen;
+}

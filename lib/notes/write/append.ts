@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { compute } from '../../compute/compute.ts';
+import { editPage, visibleHash } from '../../mirror/changes.ts';
+import type { LocatedPage } from '../../mirror/session.ts';
+import { writingBottom } from '../../page/edit/append.ts';
+import type { PageContent } from '../../page/model/source.ts';
+import { Failure, isFailure } from '../../platform/errors.ts';
+import type { Call } from '../call.ts';
+import { locatePage } from '../read/locate.ts';
+import { type Names, pageToWrite } from '../read/lookup.ts';
+import type { Content } from './content.ts';
+import { fetchSettled, fetchShown } from './graph.ts';
+import { hasAnyMarker, showsAddition, timesShown } from './marker.ts';
+import { patchPage } from './patch.ts';
+
+type Position = 'end' | 'start';
+
+const NO_OUTLINE =
+  'Nothing was written: the page has no typed text to add to, and OneNote would not start any. Type a word on it in OneNote first, or use create_page.';
+
+const evidenceSchema = z.object({
+  /** The page's visible hash. */
+  before: z.string(),
+  /** How often the page had the same text. */
+  times: z.number(),
+});
+
+async function commandsFor({ html, ink }: PageContent, content: string, position: Position) {
+  const strokeBottoms = ink ? (await compute.parseInk(ink)).strokeBottoms : [];
+  const inkBottom = writingBottom(strokeBottoms);
+  return compute.planAppend(html, content, { position, inkBottom });
+}
+
+/** A plain append to the only outline needs nothing from the write before it, so it need not wait for that to show. */
+async function planOnPage(call: Call, located: LocatedPage, content: string, position: Position) {
+  const shown = await fetchShown(call, located);
+  const commands = await commandsFor(shown, content, position);
+  const isPlain = commands.every((command) => command.target === 'body' && command.content === content);
+  if (!shown.lagging || isPlain) return { page: shown, commands };
+  const settled = await fetchSettled(call, located);
+  return { page: settled, commands: await commandsFor(settled, content, position) };
+}
+
+function append(call: Call, located: LocatedPage, fragment: string, position: Position) {
+  const result = { appended: true };
+  return patchPage(call, located, {
+    kind: 'append',
+    request: [fragment, position],
+    evidenceSchema,
+
+    async plan(marker) {
+      const content = await compute.markFragment(fragment, marker);
+      const { page, commands } = await planOnPage(call, located, content, position);
+      const before = visibleHash(await compute.readPage(page.html));
+      const evidence = { before, times: await timesShown(page.html, fragment) };
+      // A change in the page may be an earlier write showing, so the marker is the better sign where it will be kept.
+      const awaitsMarker = page.lagging || hasAnyMarker(page.html);
+      const change = editPage(before, awaitsMarker ? marker : undefined);
+      function explain(error: unknown) {
+        if (isFailure(error, 'conflict') && !/<div\b/i.test(page.html)) throw new Failure('unsupported', NO_OUTLINE);
+      }
+      return { commands, evidence, result, change, explain };
+    },
+
+    async look({ marker, evidence }) {
+      const { html } = await fetchShown(call, located);
+      const isShown = await showsAddition(html, marker, fragment, evidence.times);
+      return isShown ? { result, change: editPage(evidence.before) } : 'absent';
+    },
+  });
+}
+
+export async function appendToPage(
+  call: Call,
+  target: string | (Names & { pageTitle: string }),
+  content: Content,
+  position: Position,
+) {
+  const fragment = await compute.composeFragment(content);
+  if (typeof target === 'string') return append(call, await locatePage(call, target), fragment, position);
+  const { section, page, matchedBy } = await pageToWrite(call, target, target.pageTitle);
+  const appended = await append(call, { section, page }, fragment, position);
+  return { ...appended, matchedBy };
+}

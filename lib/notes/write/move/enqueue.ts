@@ -1,0 +1,126 @@
+// From a caller's request to the job that carries it out, which an earlier call may have begun or even finished.
+import { z } from 'zod';
+import { movedFailure } from '../../../mirror/changes.ts';
+import type { LocatedPage, Section } from '../../../mirror/session.ts';
+import { Failure, isFailure } from '../../../platform/errors.ts';
+import type { Call } from '../../call.ts';
+import { AttemptRecord } from '../attempts.ts';
+import { readPageState } from '../page-state.ts';
+import type { Batch } from './batch.ts';
+import { checkMove } from './copy.ts';
+import { refuseIfBeingMoved } from './guard.ts';
+import { isOpen, isVerified, type MoveJob, readJobs, saveJob } from './jobs.ts';
+
+export interface MoveRequest {
+  kind: MoveJob['kind'];
+  pageId: string;
+  /** Absent for a `delete`, whose destination depends on the page. */
+  destinationId?: string;
+  /** Called only for a move that has not begun. */
+  plan(): Promise<{ located: LocatedPage; destination: Section }>;
+}
+
+/** Release 0.1.0 kept an unfinished move as an attempt. */
+const oldEvidenceSchema = z.object({
+  destinationId: z.string(),
+  others: z.array(z.string()),
+  operation: z.string().optional(),
+  copyId: z.string().optional(),
+});
+
+const oldAttemptRecord = (call: Call, pageId: string) =>
+  new AttemptRecord(call.runtime, ['copy', pageId], oldEvidenceSchema);
+
+const isSameMove = (job: MoveJob, { kind, destinationId }: MoveRequest): boolean =>
+  job.kind === kind && (destinationId === undefined || job.destination.id === destinationId);
+
+/** The job that an earlier call left for this very request. Refuses the request if the page went elsewhere. */
+async function earlierJob(batch: Batch, request: MoveRequest): Promise<MoveJob | undefined> {
+  const { call } = batch;
+  const { move: finished } = await readPageState(call, request.pageId);
+  const queued = (await readJobs(call.runtime)).find((job) => job.pageId === request.pageId);
+  const job = finished ?? queued;
+  if (!job?.request || job.failure?.isReported) return undefined;
+  if (isSameMove(job, request)) {
+    if (finished) batch.finished.add(job);
+    return job;
+  }
+  if (!isOpen(job)) return undefined;
+  if (isVerified(job) && job.copy) throw movedFailure(job.copy.id);
+  throw new Failure(
+    'conflict',
+    `The original page is untouched by this call: it is already being copied to the section with id ${job.destination.id}. Repeat that call to finish it first.`,
+  );
+}
+
+function newJob(call: Call, kind: MoveJob['kind'], { section, page }: LocatedPage, destination: Section): MoveJob {
+  return {
+    kind,
+    pageId: page.id,
+    title: page.title,
+    source: { id: section.id, location: section.location },
+    destination: { id: destination.id, location: destination.location },
+    queuedAt: call.runtime.clock.now(),
+  };
+}
+
+/** Takes up the copy of an attempt that release 0.1.0 stored. False if there is none. */
+async function resumeOldAttempt(call: Call, job: MoveJob): Promise<boolean> {
+  const record = oldAttemptRecord(call, job.pageId);
+  const attempt = await record.read();
+  if (attempt?.evidence.destinationId !== job.destination.id) return false;
+  const { others, operation, copyId } = attempt.evidence;
+  const sent = { at: attempt.sentAt, skewMs: 0 };
+  job.request = { sent, lookalikes: others, operation };
+  job.copy = copyId ? { id: copyId, found: sent } : undefined;
+  await saveJob(call.runtime, job);
+  await record.clear(attempt);
+  return true;
+}
+
+/** Release 0.1.0 may have deleted the original and never answered. */
+async function finishedByOldAttempt(batch: Batch, request: MoveRequest, error: unknown): Promise<MoveJob> {
+  const { call } = batch;
+  const attempt = isFailure(error, 'not-found') ? await oldAttemptRecord(call, request.pageId).read() : undefined;
+  const { copyId, destinationId } = attempt?.evidence ?? {};
+  if (!attempt || !copyId) throw error;
+  if ((request.destinationId ?? destinationId) !== destinationId) throw movedFailure(copyId);
+  const { section, page } = await call.mirror.locatePage(copyId);
+  const original = { section: { ...section, id: '' }, page: { ...page, id: request.pageId } };
+  const copy = { id: copyId, found: { at: attempt.sentAt, skewMs: 0 }, page };
+  const job = { ...newJob(call, request.kind, original, section), copy, verifiedVersion: '' };
+  batch.finished.add(job);
+  return job;
+}
+
+async function checkedJob(batch: Batch, request: MoveRequest, mayQueueUnchecked: boolean): Promise<MoveJob> {
+  const { call } = batch;
+  await refuseIfBeingMoved(call, request.pageId);
+  const { located, destination } = await request.plan();
+  if (located.section.id === destination.id && request.kind !== 'copy') {
+    throw new Failure('invalid', 'The page is already in that section.');
+  }
+  const job = newJob(call, request.kind, located, destination);
+  if (await resumeOldAttempt(call, job)) return job;
+  try {
+    await checkMove(batch, job);
+  } catch (error) {
+    if (!mayQueueUnchecked || !isFailure(error, 'throttled', 'out-of-budget')) throw error;
+    batch.stoppedBy = error;
+  }
+  await saveJob(call.runtime, job);
+  return job;
+}
+
+/**
+ * Adds the request's job to the batch, which must hold the page's claim. With `mayQueueUnchecked`, a move that there is
+ * no quota to check is queued all the same, and checked when its turn comes.
+ */
+export async function enqueue(batch: Batch, request: MoveRequest, { mayQueueUnchecked = false } = {}) {
+  const earlier = await earlierJob(batch, request);
+  const job =
+    earlier ??
+    (await checkedJob(batch, request, mayQueueUnchecked).catch((error) => finishedByOldAttempt(batch, request, error)));
+  batch.jobs.push(job);
+  return { job, wasMoved: isVerified(job) };
+}

@@ -1,0 +1,100 @@
+// The second step of a move: learn the id of the copy, from its operation or from the destination's listing.
+import { expectNewPage, SETTLE_MS } from '../../../mirror/changes.ts';
+import type { PageInfo } from '../../../page/model/source.ts';
+import { MINUTE, SECOND } from '../../../platform/clock.ts';
+import { ignoring } from '../../../platform/errors.ts';
+import { elapsedSince, instantNow } from '../time.ts';
+import { type Batch, groupedBy } from './batch.ts';
+import { hasSameTitle, looksLikeCopy } from './copy.ts';
+import { type MoveJob, type Place, readJobs } from './jobs.ts';
+
+/** From this many copies on, one listing is cheaper than a poll for each. */
+const LISTING_PAYS_FROM = 3;
+/** A copy that no listing has shown for this long is polled, to learn whether it failed. */
+const OVERDUE_MS = 15 * SECOND;
+/** A copy that has run this long is taken to be dead. */
+const ABANDONED_MS = 15 * MINUTE;
+
+const ageOf = ({ call }: Batch, job: MoveJob): number => (job.request ? elapsedSince(call, job.request.sent) : 0);
+
+const found = (batch: Batch, job: MoveJob, id: string, page?: PageInfo) =>
+  batch.save(job, { copy: { id, found: instantNow(batch.call), page } });
+
+/** The copies that are being made in one section, and one listing of it for them all. */
+class Arrivals {
+  readonly #batch: Batch;
+  readonly #place: Place;
+  readonly #jobs: MoveJob[];
+  #listing: PageInfo[] | undefined;
+
+  constructor(batch: Batch, place: Place, jobs: MoveJob[]) {
+    this.#batch = batch;
+    this.#place = place;
+    this.#jobs = jobs;
+  }
+
+  async find(job: MoveJob): Promise<void> {
+    const operation = job.request?.operation;
+    const hasNamesake = this.#jobs.some((other) => other !== job && hasSameTitle(other, job));
+    if (operation && !hasNamesake && this.#jobs.length >= LISTING_PAYS_FROM) {
+      const [page, another] = (await this.#candidates(job)).filter((each) => hasSameTitle(each, job));
+      if (page && !another) return found(this.#batch, job, page.id, page);
+      if (!page && ageOf(this.#batch, job) < OVERDUE_MS) return;
+    }
+    const wasAnswered = operation !== undefined && (await this.#poll(job, operation));
+    if (!wasAnswered) await this.#findUnanswered(job);
+  }
+
+  /** False if the operation says nothing about the copy. */
+  async #poll(job: MoveJob, url: string): Promise<boolean> {
+    const batch = this.#batch;
+    const operation = await batch.at(job.source, (at) => at.operation(url)).catch(ignoring('not-found'));
+    if (operation?.status === 'running') return ageOf(batch, job) < ABANDONED_MS;
+    if (operation?.status === 'failed') {
+      await batch.fail(job, `OneNote's copy failed (code ${operation.code ?? 'unknown'}). Try again later.`);
+      return true;
+    }
+    if (!operation?.pageId) return false;
+    await found(batch, job, operation.pageId);
+    return true;
+  }
+
+  async #findUnanswered(job: MoveJob): Promise<void> {
+    const batch = this.#batch;
+    const candidates = await this.#candidates(job);
+    const hasBoth = (page: PageInfo) => hasSameTitle(page, job) && page.created === job.created;
+    const hasSettled = ageOf(batch, job) >= SETTLE_MS;
+    const titled = candidates.find(hasBoth) ?? candidates.find((page) => hasSameTitle(page, job));
+    // The page may have been renamed just before it was copied.
+    const page = titled ?? (hasSettled ? candidates[0] : undefined);
+    if (page) return found(batch, job, page.id, page);
+    if (!hasSettled) return;
+    if (job.request?.operation) return batch.fail(job, 'OneNote never finished the copy. Try again later.');
+    batch.listings.set(this.#place.id, this.#listing ?? []);
+    await batch.save(job, { request: undefined });
+  }
+
+  async #candidates(job: MoveJob): Promise<PageInfo[]> {
+    this.#listing ??= await this.#batch.list(this.#place);
+    const knownJobs = [...(await readJobs(this.#batch.call.runtime)), ...this.#batch.jobs];
+    const taken = new Set([...(job.request?.lookalikes ?? []), ...knownJobs.map((other) => other.copy?.id)]);
+    return this.#listing.filter((page) => looksLikeCopy(page, job) && !taken.has(page.id));
+  }
+}
+
+export async function findCopies(batch: Batch): Promise<void> {
+  const waiting = batch.active().filter((job) => job.request && !job.copy);
+  for (const [destination, jobs] of groupedBy(waiting, 'destination')) {
+    const arrivals = new Arrivals(batch, destination, jobs);
+    // A job whose reply was lost goes last, so that it cannot take another's copy.
+    const answeredFirst = jobs.toSorted((a, b) => Number(!a.request?.operation) - Number(!b.request?.operation));
+    for (const job of answeredFirst) {
+      batch.waits.set(job, 'OneNote is still copying the page.');
+      await batch.step([job], () => arrivals.find(job));
+    }
+  }
+  const arrived = waiting.flatMap(({ copy, destination }) =>
+    copy ? { sectionId: destination.id, change: expectNewPage(copy.id) } : [],
+  );
+  await batch.call.mirror.changes.report(arrived);
+}

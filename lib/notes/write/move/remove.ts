@@ -1,0 +1,173 @@
+// The last step of a move: delete the original, once no edit of it can still be on its way, and see that it is gone.
+import { type Report, removePage, SETTLE_MS } from '../../../mirror/changes.ts';
+import { stampTime } from '../../../mirror/session.ts';
+import { MINUTE, SECOND } from '../../../platform/clock.ts';
+import { ignoring, isFailure } from '../../../platform/errors.ts';
+import type { Call } from '../../call.ts';
+import { readPageState, savePageState } from '../page-state.ts';
+import { elapsedSince, instantNow, oneNoteTime } from '../time.ts';
+import { type Batch, groupedBy } from './batch.ts';
+import { versionOf } from './compare.ts';
+import { dropJob, isOpen, isVerified, type MoveJob, type Place } from './jobs.ts';
+
+/** A check of a section is good for the deletes that follow it with no longer pause than this. */
+const CHECK_LASTS_MS = 2 * SECOND;
+/** How long after a delete has been answered OneNote may date it. */
+const STAMP_SLACK_MS = SECOND;
+/** A copy that was asked for this long ago was not made just now, even if we have only just found it. */
+const LONG_AGO_MS = 5 * MINUTE;
+const LISTING_PAYS_FROM = 3;
+const MAX_DELETES = 3;
+const LONGEST_THROTTLE_WAIT_MS = 5 * SECOND;
+
+/** `kept` means that the job has failed or has to wait. `section-busy` holds for the section's other jobs too. */
+type Outcome = 'gone' | 'deleted' | 'doubtful' | 'kept' | 'section-busy';
+
+/** How long until every edit from before the copy has had time to show. */
+export function msUntilDue(call: Call, { request, copy }: MoveJob): number {
+  if (!request || !copy) return SETTLE_MS;
+  if (elapsedSince(call, request.sent) >= LONG_AGO_MS) return 0;
+  return Math.max(0, SETTLE_MS - elapsedSince(call, copy.found));
+}
+
+export const mayRemove = (call: Call, job: MoveJob): boolean =>
+  isOpen(job) && isVerified(job) && (job.quietStamp !== undefined || msUntilDue(call, job) === 0);
+
+/** The section's stamp, as it would be without this batch's own deletes. */
+async function currentStamp(batch: Batch, source: Place): Promise<string | undefined> {
+  const { clock } = batch.call.runtime;
+  const known = batch.stampChecks.get(source.id);
+  if (known && Math.abs(clock.now() - known.checkedAt) < CHECK_LASTS_MS) return known.stamp;
+  const shown = await batch.readStamp(source);
+  const isOwn = known?.lastDeleteAt !== undefined && stampTime(shown) <= known.lastDeleteAt + STAMP_SLACK_MS;
+  const stamp = isOwn ? known.stamp : shown;
+  batch.stampChecks.set(source.id, { ...known, stamp, checkedAt: clock.now() });
+  return stamp;
+}
+
+function noteDelete({ call, stampChecks }: Batch, source: Place): void {
+  const known = stampChecks.get(source.id);
+  const now = instantNow(call);
+  if (known) stampChecks.set(source.id, { ...known, checkedAt: now.at, lastDeleteAt: oneNoteTime(now) });
+}
+
+/** A stamp that moved lately may stand for an edit of this very page, which its content does not show yet. */
+async function sectionAllows(batch: Batch, job: MoveJob): Promise<boolean> {
+  const { call } = batch;
+  const stamp = await currentStamp(batch, job.source);
+  if (job.quietStamp !== undefined) {
+    if (stamp === job.quietStamp) return true;
+    await batch.save(job, { quietStamp: undefined });
+  }
+  const stampAge = oneNoteTime(instantNow(call)) - stampTime(stamp);
+  return msUntilDue(call, job) === 0 && stampAge >= SETTLE_MS;
+}
+
+async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
+  const { source, pageId } = job;
+  const { clock } = batch.call.runtime;
+  const original = await batch.at(source, (at) => at.content(pageId)).catch(ignoring('not-found'));
+  if (!original) return 'gone';
+  if ((await versionOf(original)) !== job.verifiedVersion) {
+    const message = `The original changed meanwhile, so both stay. The copy (id ${job.copy?.id}) lacks that change.`;
+    await batch.fail(job, message);
+    return 'kept';
+  }
+  const comparedAt = clock.now();
+  const wasDue = msUntilDue(batch.call, job) === 0;
+  if (!(await sectionAllows(batch, job))) return wasDue ? 'section-busy' : 'kept';
+  // The check of the stamp may have waited out a throttle.
+  if (clock.now() - comparedAt >= CHECK_LASTS_MS) return 'doubtful';
+
+  await batch.keepClaim(job);
+  try {
+    await batch.at(source, (at) => at.deletePage(pageId));
+    noteDelete(batch, source);
+    return 'deleted';
+  } catch (error) {
+    // OneNote can answer "not found" while the page stays.
+    if (isFailure(error, 'not-found', 'outcome-unknown')) {
+      noteDelete(batch, source);
+      return 'doubtful';
+    }
+    const pauseMs = isFailure(error, 'throttled') ? (error.retryAt ?? Infinity) - clock.now() : Infinity;
+    if (pauseMs > LONGEST_THROTTLE_WAIT_MS) throw error;
+    await clock.sleep(Math.max(0, pauseMs));
+    return 'doubtful';
+  }
+}
+
+/** Every further try begins with a fresh look, which also tells whether the last one worked. */
+async function removeOriginal(batch: Batch, job: MoveJob): Promise<Outcome> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await compareAndDelete(batch, job);
+    if (outcome !== 'doubtful' || tries === MAX_DELETES) return outcome;
+  }
+}
+
+/** Which of these pages the section still has. */
+async function stillThere(batch: Batch, place: Place, ids: string[], { trustsAbsence }: { trustsAbsence: boolean }) {
+  const listing = ids.length >= LISTING_PAYS_FROM ? await batch.list(place) : undefined;
+  const present = new Set(listing?.map((page) => page.id));
+  if (listing && trustsAbsence) return present;
+  for (const id of ids.filter((each) => !present.has(each))) {
+    if (await batch.at(place, (at) => at.page(id)).catch(ignoring('not-found'))) present.add(id);
+  }
+  return present;
+}
+
+/** A user who sees the page twice may well have deleted the copy. Returns the jobs whose copies live on. */
+async function withLivingCopies(batch: Batch, jobs: MoveJob[]): Promise<MoveJob[]> {
+  const living = new Set(jobs.filter((job) => batch.justVerified.has(job)));
+  const unchecked = jobs.filter((job) => !living.has(job));
+  for (const [destination, group] of groupedBy(unchecked, 'destination')) {
+    await batch.step(group, async () => {
+      const copyIds = group.map((job) => job.copy?.id ?? '');
+      const present = await stillThere(batch, destination, copyIds, { trustsAbsence: false });
+      for (const job of group) {
+        const copyId = job.copy?.id ?? '';
+        const lives = present.has(copyId) || (await readPageState(batch.call, copyId)).move !== undefined;
+        if (lives) living.add(job);
+        else await batch.fail(job, 'The copy was deleted or moved in OneNote, so the original stays.');
+      }
+    });
+  }
+  return jobs.filter((job) => living.has(job));
+}
+
+async function removeFromSection(batch: Batch, source: Place, jobs: MoveJob[]): Promise<MoveJob[]> {
+  const gone: MoveJob[] = [];
+  const deleted: MoveJob[] = [];
+  for (const job of jobs) {
+    const outcome = await batch.step([job], () => removeOriginal(batch, job));
+    if (outcome === 'gone') gone.push(job);
+    if (outcome === 'deleted') deleted.push(job);
+    if (outcome === 'section-busy') break;
+  }
+  if (deleted.length === 0) return gone;
+  const ids = deleted.map((job) => job.pageId);
+  const present = await batch.step(deleted, () => stillThere(batch, source, ids, { trustsAbsence: true }));
+  return [...gone, ...deleted.filter((job) => present && !present.has(job.pageId))];
+}
+
+async function finish(batch: Batch, job: MoveJob): Promise<void> {
+  batch.finished.add(job);
+  await savePageState(batch.call, job.pageId, { move: job });
+  await dropJob(batch.call.runtime, job.pageId);
+}
+
+const reportOf = (job: MoveJob): Report => ({
+  sectionId: job.source.id,
+  change: removePage(job.source.id, job.pageId, job.copy?.id ?? ''),
+});
+
+export async function removeOriginals(batch: Batch): Promise<void> {
+  const { call, removalsTried } = batch;
+  const due = batch.active().filter((job) => mayRemove(call, job) && !removalsTried.has(job));
+  for (const job of due) removalsTried.add(job);
+  for (const [source, jobs] of groupedBy(await withLivingCopies(batch, due), 'source')) {
+    const gone = await removeFromSection(batch, source, jobs);
+    await call.mirror.changes.report(gone.map(reportOf));
+    for (const job of gone) await batch.record([job], () => finish(batch, job));
+  }
+}

@@ -1,0 +1,33 @@
+// What our writes remember about one page. Unlike the mirror, it is never reset.
+import { z } from 'zod';
+import { DAY } from '../../platform/clock.ts';
+import { FORMAT, readDocument } from '../../platform/documents.ts';
+import { digest } from '../../platform/hash.ts';
+import { documentPath } from '../../platform/paths.ts';
+import type { Call } from '../call.ts';
+import { REMEMBERED_DAYS } from './attempts.ts';
+import { moveJobSchema } from './move/jobs.ts';
+import { instantSchema } from './time.ts';
+
+const pageStateSchema = z.object({
+  /** When we last sent it a PATCH. */
+  lastWrite: instantSchema.optional(),
+  /** The id that it had before we first moved it. A write repeated after a move is still the same write. */
+  firstId: z.string().optional(),
+  /** The finished job that moved it away. */
+  move: moveJobSchema.optional(),
+});
+
+export type PageState = z.infer<typeof pageStateSchema>;
+
+const pathOf = ({ runtime }: Call, pageId: string) => documentPath(runtime.settings, 'pages', digest(pageId));
+
+export async function readPageState(call: Call, pageId: string): Promise<PageState> {
+  return (await readDocument(call.runtime.documents, pathOf(call, pageId), pageStateSchema)) ?? {};
+}
+
+export async function savePageState(call: Call, pageId: string, state: PageState): Promise<void> {
+  const { documents, clock } = call.runtime;
+  const expiresAt = clock.now() + REMEMBERED_DAYS * DAY;
+  await documents.put(pathOf(call, pageId), { ...state, format: FORMAT }, { expiresAt });
+}

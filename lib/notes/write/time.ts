@@ -1,0 +1,21 @@
+// A laptop's clock can jump. Whether a write has settled is therefore judged by OneNote's clock as well as ours.
+import { z } from 'zod';
+import type { Call } from '../call.ts';
+
+/** Our clock's time, and how far OneNote's was ahead of it then. */
+export const instantSchema = z.object({ at: z.number(), skewMs: z.number() });
+export type Instant = z.infer<typeof instantSchema>;
+
+export const instantNow = ({ runtime, graph }: Call): Instant => ({
+  at: runtime.clock.now(),
+  skewMs: graph.clockSkewMs(),
+});
+
+export const oneNoteTime = ({ at, skewMs }: Instant): number => at + skewMs;
+
+/** The shorter time by the two clocks, leaving out one that has gone backwards. Ask just after a reply from OneNote. */
+export function elapsedSince(call: Call, earlier: Instant): number {
+  const now = instantNow(call);
+  const spans = [now.at - earlier.at, oneNoteTime(now) - oneNoteTime(earlier)].filter((span) => span >= 0);
+  return spans.length > 0 ? Math.min(...spans) : 0;
+}
