@@ -50,7 +50,13 @@ export async function uploadCopy(context: Context, located: LocatedPage, fetched
   };
   const ink = await inkFields(fetched.ink, page.copy);
   const copy: Copy = { html: contentName(fetched.html), ...ink, fetchedAt: fetched.fetchedAt };
-  await Promise.all([upload(fetched.html, copy.html, page.copy?.html), upload(fetched.ink, copy.ink, page.copy?.ink)]);
+  const words = fetched.recognised && JSON.stringify(fetched.recognised);
+  if (words) copy.recognised = contentName(words);
+  await Promise.all([
+    upload(fetched.html, copy.html, page.copy?.html),
+    upload(fetched.ink, copy.ink, page.copy?.ink),
+    upload(words, copy.recognised, page.copy?.recognised),
+  ]);
 
   const dropped = Object.keys(page.downloads ?? {}).filter((resource) => !fetched.html.includes(resource));
   const update: Update = (draft) => storeCopy(draft, section.id, page.id, copy, dropped);
@@ -71,7 +77,9 @@ async function inkFields(inkml: string | undefined, known: Copy | undefined): Pr
 /** The stored content; undefined if any of it is missing or out of reach. */
 export async function loadCopy({ store }: Context, copy: Copy): Promise<PageContent | undefined> {
   const load = (name: string) => store.content(name).catch(ignoring('store-unavailable'));
-  const [html, ink] = await Promise.all([load(copy.html), copy.ink && load(copy.ink)]);
-  if (html === undefined || (copy.ink && ink === undefined)) return undefined;
-  return { html, ink };
+  const [html, ink, words] = await Promise.all(
+    [copy.html, copy.ink, copy.recognised].map((name) => name && load(name)),
+  );
+  if (html === undefined || (copy.ink && ink === undefined) || (copy.recognised && !words)) return undefined;
+  return words ? { html, ink, recognised: JSON.parse(words) } : { html, ink };
 }

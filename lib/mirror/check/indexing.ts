@@ -21,6 +21,7 @@ export const indexedPage = (page: PageRecord): IndexedPage => ({
   linkId: page.linkId,
   html: page.copy?.html,
   inkId: page.copy?.inkId,
+  recognised: page.copy?.recognised,
   attachmentTexts: Object.values(page.downloads ?? {}).flatMap((download) => download.text ?? []),
 });
 

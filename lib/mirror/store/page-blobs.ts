@@ -4,7 +4,7 @@ import type { Copy, Download, PageRecord } from './records.ts';
 
 const isName = (name: string | undefined) => name !== undefined;
 
-const blobsOfCopy = (copy: Copy | undefined): string[] => [copy?.html, copy?.ink].filter(isName);
+const blobsOfCopy = (copy: Copy | undefined): string[] => [copy?.html, copy?.ink, copy?.recognised].filter(isName);
 
 const blobsOfDownload = ({ bytes, text }: Download): string[] => [bytes, text].filter(isName);
 

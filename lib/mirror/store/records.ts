@@ -16,6 +16,8 @@ const copy = z.object({
   /** Blob names. */
   html: z.string(),
   ink: z.string().optional(),
+  /** OneNote's reading of that ink, as JSON. */
+  recognised: z.string().optional(),
   inkId: z.string().optional(),
   /** When the request started, so the copy is at least this new. */
   fetchedAt: time,
