@@ -31,6 +31,10 @@ locals {
     MIRROR_READ_ENABLED        = var.mirror_read_enabled
     MIRROR_MAX_AGE_SECONDS     = var.mirror_max_age_seconds
     MIRROR_SYNC_REQUEST_BUDGET = var.mirror_sync_request_budget
+
+    MIRROR_SECTION_FILES            = var.mirror_section_files
+    MIRROR_SECTION_FILE_MAX_MB      = var.mirror_section_file_max_mb
+    MIRROR_SECTION_FILES_MB_PER_DAY = var.mirror_section_files_mb_per_day
   })
 
   http_settings = merge(var.mcp_settings, {

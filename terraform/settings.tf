@@ -122,6 +122,32 @@ variable "mirror_sync_request_budget" {
   }
 }
 
+variable "mirror_section_files" {
+  description = "Whether sync reads section files through the drive API. The default is true after bootstrap --files."
+  type        = bool
+  default     = null
+}
+
+variable "mirror_section_file_max_mb" {
+  description = "A larger section file is skipped. A function holds the file in memory while it reads it."
+  type        = number
+  default     = null
+  validation {
+    condition     = coalesce(var.mirror_section_file_max_mb, 1) > 0 && coalesce(var.mirror_section_file_max_mb, 1) <= 1000
+    error_message = "Type a number above 0 and at most 1000."
+  }
+}
+
+variable "mirror_section_files_mb_per_day" {
+  description = "What may be downloaded of section files in a day."
+  type        = number
+  default     = null
+  validation {
+    condition     = coalesce(var.mirror_section_files_mb_per_day, 1) > 0
+    error_message = "Type a number above 0."
+  }
+}
+
 variable "mirror_root_doc" {
   description = "The Firestore document under which the mirror, grants and transcripts live."
   type        = string

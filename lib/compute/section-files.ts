@@ -1,9 +1,16 @@
 // Jobs that read a section file on disk. The file is open only during a job, and is never written.
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import type { PageContent } from '../page/model/source.ts';
-import { Failure } from '../platform/errors.ts';
-import { type FilePage, type FilePageInfo, openSection, type SectionFile } from '../section-file/section-file.ts';
+import type { PageContent, RecognisedWords } from '../page/model/source.ts';
+import { Failure, isFailure } from '../platform/errors.ts';
+import { digest } from '../platform/hash.ts';
+import {
+  type EmbeddedFile,
+  type FilePage,
+  type FilePageInfo,
+  openSection,
+  type SectionFile,
+} from '../section-file/section-file.ts';
 
 /** A section is read page by page, and finding its pages can mean a pass over the whole file. */
 const openSections = new LRUCache<string, SectionFile>({ max: 4 });
@@ -67,5 +74,46 @@ export function readEmbeddedFile(path: string, pageKey: string, fileKey: string,
       throw new Failure('too-large', `The file is larger than the limit of ${Math.round(maxBytes / 2 ** 20)} MB.`);
     }
     return { bytes: read(file.offset, file.length), type: file.type };
+  });
+}
+
+/** What search can use of a page. */
+export interface PageText {
+  key: string;
+  html: string;
+  recognised: RecognisedWords | undefined;
+  /** Changes when the ink does. */
+  inkHash: string | undefined;
+  files: EmbeddedFile[];
+}
+
+/** Enough to be worth a trip to a worker, and far within its limits. */
+const BATCH_MS = 2000;
+const BATCH_CHARACTERS = 8_000_000;
+
+function pageText(section: SectionFile, key: string): PageText | undefined {
+  try {
+    const { html, recognised, files, ink } = pageIn(section, key).content();
+    const inkml = ink();
+    return { key, html, recognised, inkHash: inkml && digest(inkml), files };
+  } catch (error) {
+    if (!isFailure(error)) throw error;
+    return undefined;
+  }
+}
+
+/** The first few of these pages, and at least one. A damaged page is undefined. */
+export function readPageTexts(path: string, pageKeys: string[]): (PageText | undefined)[] {
+  return withSection(path, (section) => {
+    const endsAt = performance.now() + BATCH_MS;
+    const texts: (PageText | undefined)[] = [];
+    let characters = 0;
+    for (const key of pageKeys) {
+      const text = pageText(section, key);
+      texts.push(text);
+      characters += text?.html.length ?? 0;
+      if (characters > BATCH_CHARACTERS || performance.now() > endsAt) break;
+    }
+    return texts;
   });
 }

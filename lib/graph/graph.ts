@@ -10,6 +10,7 @@ import type { Graph } from './types.ts';
 export function openGraph(runtime: Runtime): Graph {
   const connection = { runtime, ledger: new Ledger(runtime), tokens: openTokens(runtime) };
   const dialect = new Dialect();
+  const driveRequestTimes: number[] = [];
   return {
     async session(allowance, work) {
       const session = new Session(connection, allowance);
@@ -23,6 +24,10 @@ export function openGraph(runtime: Runtime): Graph {
       } finally {
         await session.close();
       }
+    },
+    async sectionFiles(allowance) {
+      const { openDrive } = await import('./drive/drive.ts');
+      return openDrive({ ...allowance, runtime, tokens: connection.tokens, sentAt: driveRequestTimes });
     },
     quota: () => connection.ledger.quota(),
     noteConversation: () => connection.ledger.noteConversation(),

@@ -17,16 +17,21 @@ function codeIn(body: Buffer): string | undefined {
   }
 }
 
+/** The time that a `Retry-After` header names, in seconds or as a date. */
+export function retryTime(header: string | undefined, now: number): number | undefined {
+  const after = header || 'never';
+  const retryAt = Number.isNaN(Number(after)) ? Date.parse(after) : now + Number(after) * SECOND;
+  return retryAt >= now ? Math.min(retryAt, now + HOUR) : undefined;
+}
+
 export function problemWith(reply: Reply | Fault, now: number): Problem {
   if (typeof reply === 'string') return { fault: reply };
   const { status, body, headers } = reply;
-  const after = headers['retry-after'] || 'never';
-  const retryAt = Number.isNaN(Number(after)) ? Date.parse(after) : now + Number(after) * SECOND;
   return {
     status,
     code: codeIn(body),
     location: headers.location,
-    retryAt: retryAt >= now ? Math.min(retryAt, now + HOUR) : undefined,
+    retryAt: retryTime(headers['retry-after'], now),
   };
 }
 

@@ -21,12 +21,14 @@ export function segment(id: string): string {
   return encodeURIComponent(id);
 }
 
-export function locationRoot(baseUrl: string, location: string): string {
+export function locationUrl(baseUrl: string, location: string): string {
   const [, kind, id = ''] = /^(users|sites|groups)\/(.*)$/s.exec(location) ?? [];
-  if (kind) return `${baseUrl}/${kind}/${segment(id).replace(/%2C|%40/g, decodeURIComponent)}/onenote`;
-  if (location === 'me') return `${baseUrl}/me/onenote`;
+  if (kind) return `${baseUrl}/${kind}/${segment(id).replace(/%2C|%40/g, decodeURIComponent)}`;
+  if (location === 'me') return `${baseUrl}/me`;
   throw new Failure('invalid', 'A location is me, users/ID, sites/ID or groups/ID.');
 }
+
+export const locationRoot = (baseUrl: string, location: string): string => `${locationUrl(baseUrl, location)}/onenote`;
 
 /** Where to download what a page's HTML names, which can be any address. `root` is the page's location. */
 export function resourceUrl(address: string, root: string): string {

@@ -19,7 +19,12 @@ type OpenParts = (runtime: Runtime) => Omit<MirrorParts, 'source'>;
 
 /** Work that began under one account fails rather than go on under the next. */
 function boundTo(graph: Graph, accountKey: string): Graph {
-  return { ...graph, session: (allowance, work) => graph.session({ ...allowance, accountKey }, work) };
+  const { sectionFiles } = graph;
+  return {
+    ...graph,
+    session: (allowance, work) => graph.session({ ...allowance, accountKey }, work),
+    sectionFiles: sectionFiles && ((allowance) => sectionFiles({ ...allowance, accountKey })),
+  };
 }
 
 const failingWith = (source: Source, failure: Failure): Source => ({

@@ -1,5 +1,6 @@
 // A source is where notes are read from: Microsoft Graph, or a folder of section files. Whatever it reads, it gives each
 // page as Graph's HTML and InkML.
+import type { FileHandle } from 'node:fs/promises';
 
 export interface SectionNode {
   id: string;
@@ -105,11 +106,39 @@ export interface Quota {
   throttledUntil?: number;
 }
 
+/** What leads to a section's file. */
+export interface SectionPlace {
+  location: string;
+  notebook: { id: string; webUrl?: string | undefined };
+  /** The names of the groups above it, outermost first. */
+  groups: string[];
+  section: { id: string; name: string };
+}
+
+export interface DriveUsage {
+  requests: number;
+  bytes: number;
+  /** Clock time before which OneDrive has asked for no more requests. */
+  pausedUntil: number;
+}
+
+/** The downloads of one piece of work, which are made one at a time. Every error is a `Failure`, or the disk's. */
+export interface SectionFiles {
+  readonly usage: Readonly<DriveUsage>;
+  download(place: SectionPlace, into: FileHandle, maxBytes: number): Promise<void>;
+}
+
+export interface DriveAllowance extends Pick<Allowance, 'deadline' | 'accountKey'> {
+  signal?: AbortSignal;
+}
+
 export interface Source<Endpoints extends Reader = Reader> {
   /** Section files on disk. Reading them is free and never lags, but they can be older than OneNote. */
   readonly isFolder?: boolean;
   /** Runs work within an allowance, then gives back what was reserved and not spent. */
   session<T>(allowance: Allowance, work: (session: Session<Endpoints>) => Promise<T>): Promise<T>;
+  /** The files behind the sections, where those can be downloaded. They cost none of the quota. */
+  sectionFiles?(allowance: DriveAllowance): Promise<SectionFiles>;
   quota(): Promise<Quota>;
   /** The source's clock minus ours: 0 until known, and when under two seconds. */
   clockSkewMs(): number;
