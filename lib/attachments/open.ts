@@ -3,6 +3,7 @@
 import type { Box } from '../ink/parse/box.ts';
 import { isRaster, sniff } from '../page/paint/sniff.ts';
 import { Failure } from '../platform/errors.ts';
+import { hasStream } from './compound-file.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_CHARACTERS } from './limits.ts';
 
 export { MAX_ATTACHMENT_BYTES };
@@ -119,7 +120,7 @@ async function read(
 
 /** Only a message has a stream for its message class. */
 const isOutlookMessage = (bytes: Buffer, type: string | undefined) =>
-  type === 'application/x-cfb' && bytes.includes('__substg1.0_001A', 0, 'utf16le');
+  type === 'application/x-cfb' && hasStream(bytes, '__substg1.0_001A');
 
 /** A mail is plain text, and a note may also begin with "From:". So it takes a mail's name, or a header no one types. */
 function isMail(bytes: Buffer, { name = '', type }: Declared): boolean {

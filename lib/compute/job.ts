@@ -20,7 +20,7 @@ const DEFAULT_LIMITS: Limits = { seconds: 30, megabytes: 512, slow: false };
 
 /**
  * A function that can run in a worker. Its arguments and result must be plain data: objects, arrays, maps, sets and
- * bytes, but no functions or instances of our classes.
+ * bytes, but no functions or instances of our classes. A Buffer arrives as a view, at any offset in a larger one.
  *
  * @param activity Begins the sentence of a refusal: "Reading this page" takes over the limit of 30 seconds.
  */

@@ -10,7 +10,9 @@ import { openAttachment } from '../../lib/attachments/open.ts';
 import { isFailure } from '../../lib/platform/errors.ts';
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/attachments/${name}`, import.meta.url));
-const open = (bytes, declared = {}) => openAttachment(Buffer.from(bytes), declared, { maxImageBytes: 500_000 });
+/** As bytes may reach a worker: at an odd place in a larger buffer. */
+const unaligned = (bytes) => Buffer.concat([Buffer.of(0), bytes]).subarray(1);
+const open = (bytes, declared = {}) => openAttachment(unaligned(bytes), declared, { maxImageBytes: 500_000 });
 const textOf = async (name) => (await open(fixture(name))).text;
 
 function assertHolds(text, ...parts) {

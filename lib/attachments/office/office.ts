@@ -5,6 +5,7 @@
 import { readFileSync } from 'node:fs';
 import { type Format, formatFromBytes, formatFromPath, initSync, toMarkdownBytes } from '@firecrawl/anydoc-wasm';
 import { Failure, isFailure } from '../../platform/errors.ts';
+import { hasStream } from '../compound-file.ts';
 import type { Declared, TextAttachment, UnreadableAttachment } from '../open.ts';
 import { amendWorkbook } from './excel.ts';
 import { type Amend, OfficePackage } from './package.ts';
@@ -29,7 +30,7 @@ function convert(bytes: Buffer, format: Format): string {
 /** Undefined if the file is some other kind of archive. */
 export function readOffice(bytes: Buffer, { name = '' }: Declared): TextAttachment | UnreadableAttachment | undefined {
   const found = formatFromBytes(bytes);
-  if (!found && bytes.includes('EncryptedPackage', 0, 'utf16le')) return ENCRYPTED;
+  if (!found && hasStream(bytes, 'EncryptedPackage')) return ENCRYPTED;
   // A damaged or oversized document is not recognised. Trying it as its name says finds the cause.
   const format = found ?? formatFromPath(name);
   if (!format) return undefined;
