@@ -62,7 +62,7 @@ class PagesResult {
       title,
       createdDateTime,
       path: path === this.#lastPath ? undefined : path,
-      ...(isCurrent ? undefined : page.freshness),
+      ...this.#ownFreshness(page),
       ink: page.isTranscribed && !page.hasPictures ? undefined : (drawn.ink ?? undefined),
       notes: drawn.notes.length > 0 ? drawn.notes : undefined,
       continued: offset > 0 || tile > 0 || undefined,
@@ -83,6 +83,13 @@ class PagesResult {
     if (!isCurrent && this.#about.source === 'onenote') Object.assign(this.#about, page.freshness);
     const nextTile = tile + drawn.images.length;
     return end < text.length || nextTile < drawn.tileCount ? { version, offset: end, tile: nextTile } : 'added';
+  }
+
+  /** Only what the result as a whole does not already say. */
+  #ownFreshness({ freshness }: Reading) {
+    if (freshness.source === 'onenote') return undefined;
+    if (freshness.source !== 'files') return freshness;
+    return freshness.filesSavedAt === this.#about.filesSavedAt ? undefined : { filesSavedAt: freshness.filesSavedAt };
   }
 
   /** Returns whether there was room to name the page. */

@@ -121,6 +121,8 @@ test('the next call sees a changed, added, broken or removed file', async (t) =>
   assert.deepEqual([fresh.total, fresh.source], [1, 'files']);
   assert.ok(Date.parse(fresh.filesSavedAt) > SAVED.getTime());
   assert.equal((await notes.call('get_page_content', { pageId })).filesSavedAt, '2026-03-05T10:00:00Z');
+  assert.equal((await notes.call('read_pages', { pageIds: [pageId] })).pages[0].filesSavedAt, '2026-03-05T10:00:00Z');
+  assert.equal((await notes.call('read_pages', { pageIds: ['unknown'] })).source, 'files');
 
   writeFileSync(path, edited.file.subarray(0, 900));
   assert.match((await notes.call('get_page_content', { pageId })).reason, /cut off/);

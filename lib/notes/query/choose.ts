@@ -33,7 +33,9 @@ async function byIds(call: Call, pageIds: string[], { offset, limit }: Paging): 
     }
   }
   const pages = [...found.values()].sort((a, b) => a.createdAt - b.createdAt);
-  return { about: { source: 'onenote' }, total: pages.length, pages: pages.slice(offset, offset + limit), unreached };
+  // Each page adds its own freshness. A folder's is never OneNote's, even where no page is found.
+  const about = call.runtime.settings.ONENOTE_FOLDER ? await call.mirror.tree() : { source: 'onenote' as const };
+  return { about, total: pages.length, pages: pages.slice(offset, offset + limit), unreached };
 }
 
 async function byFilters(call: Call, filters: Filters, { offset, limit }: Paging): Promise<Choice> {
