@@ -35,8 +35,7 @@ const KEPT_AS_TEXT = [
   '[a](javascript:alert(1))',
   '<!-- a note -->',
   '[todo]: mailto:a',
-  '![a](image-1)',
-  '<img src=x onerror=y>',
+  'between <svg> and </svg>, or in an <img>',
   '2*3*4 = 24',
   'so $a*b*c$ is in $\\{x\\}$, or $$ a \\\\ b_{1} c_{2} $$',
   '$$\na &= b \\\\\nc &= \\{d\\}\n$$',
@@ -63,7 +62,8 @@ for (const [markdown, expected] of Object.entries(AS_MEANT)) {
 }
 
 test('Markdown reads the same with a byte order mark, CRLF or control characters', async () => {
-  const markdown = readFileSync(new URL('../fixtures/page/meeting.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../fixtures/page/meeting.md', import.meta.url), 'utf8');
+  const markdown = page.replace(/\((?=(image|file)-)/g, '(1-ab/');
   const saved = `\ufeff${markdown.replaceAll('\n', '\r\n').replace('Opening', '\u001b[32mOpen\u001b[0m\u0000\u0008\ud800\uffffing')}`;
   assert.equal(composeFragment({ markdown: saved }), composeFragment({ markdown }));
 });
@@ -80,7 +80,7 @@ test('a flat to-do is a paragraph, a table has borders, and a reference link is 
 const FROM_HTML = {
   '<P ONCLICK="x()">a<script>b</script><style>p{}</style><iframe src="https://a.example"></iframe>': '<p>a</p>',
   '<a href=" JaVa\tScript:x">a</a> <a href="data:text/html,b">b</a>': '<p>a b</p>',
-  '<img src="javascript:x" onerror="y" alt="a"><img src="data:image/svg+xml;base64,AA">': '<p>a</p>',
+  '<img src="data:image/png;base64,AA" onerror="y" alt="a">': '<img src="data:image/png;base64,AA" alt="a"/>',
   '<p style="color:red;position:absolute;background:url(https://a.example)">a</p>':
     '<p><span style="color:red">a</span></p>',
   '<html><head><title>t</title></head><body>a &copy; & b<br>c</body></html>': '<p>a © &amp; b<br/>c</p>',

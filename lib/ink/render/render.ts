@@ -7,11 +7,15 @@ import { inkSvg, strokesIn } from './svg.ts';
 /** Raise it whenever the same ink would be cut or drawn differently: stored tiles carry it. */
 export const RENDER_VERSION = 1;
 
-/** An SVG without text as premultiplied RGBA, drawn off the main thread. */
-export async function rasterise(svg: string | Buffer): Promise<{ pixels: Buffer; width: number; height: number }> {
+export function loadResvg() {
   // resvg's loader asks for a diagnostic report, which would otherwise block on a DNS lookup for each open socket.
   Object.assign(process.report, { excludeNetwork: true });
-  const { renderAsync } = await import('@resvg/resvg-js');
+  return import('@resvg/resvg-js');
+}
+
+/** An SVG without text as premultiplied RGBA, drawn off the main thread. */
+export async function rasterise(svg: string | Buffer): Promise<{ pixels: Buffer; width: number; height: number }> {
+  const { renderAsync } = await loadResvg();
   const { pixels, width, height } = await renderAsync(svg, { font: { loadSystemFonts: false }, logLevel: 'off' });
   return { pixels, width, height };
 }

@@ -11,24 +11,39 @@ interface Stretch {
   next: [number, number];
 }
 
-export function stretches(old: string[], next: string[]): Stretch[] {
-  const shorter = Math.min(old.length, next.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && old[head] === next[head]) head++;
-  while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
-  const [a, b] = [old.slice(head, old.length - tail), next.slice(head, next.length - tail)];
+/** How many items two sequences share at their start, and how many more at their end. */
+export function commonEnds<T>(a: T[], b: T[], isSame: (x: T | undefined, y: T | undefined) => boolean = Object.is) {
+  const shorter = Math.min(a.length, b.length);
+  let head = 0;
+  let tail = 0;
+  while (head < shorter && isSame(a[head], b[head])) head++;
+  while (head + tail < shorter && isSame(a.at(-1 - tail), b.at(-1 - tail))) tail++;
+  return { head, tail };
+}
+
+export function stretches(old: string[], next: string[], maxDifferences = MAX_DIFFERENCES): Stretch[] {
   const result: Stretch[] = [];
-  const extend = (same: boolean, olds: number, nexts: number): void => {
+  function extend(same: boolean, oldCount: number, nextCount: number): void {
     const last = result.at(-1);
-    const [i, j] = [last?.old[1] ?? 0, last?.next[1] ?? 0];
-    if (last?.same === same) [last.old[1], last.next[1]] = [i + olds, j + nexts];
-    else if (olds + nexts > 0) result.push({ same, old: [i, i + olds], next: [j, j + nexts] });
-  };
+    if (last?.same === same) {
+      last.old[1] += oldCount;
+      last.next[1] += nextCount;
+    } else if (oldCount + nextCount > 0) {
+      const oldStart = last?.old[1] ?? 0;
+      const nextStart = last?.next[1] ?? 0;
+      result.push({ same, old: [oldStart, oldStart + oldCount], next: [nextStart, nextStart + nextCount] });
+    }
+  }
+
+  const { head, tail } = commonEnds(old, next);
+  const oldMiddle = old.slice(head, old.length - tail);
+  const nextMiddle = next.slice(head, next.length - tail);
+  const changes = diffArrays(oldMiddle, nextMiddle, { maxEditLength: maxDifferences });
   extend(true, head, head);
-  const changes = diffArrays(a, b, { maxEditLength: MAX_DIFFERENCES });
-  if (!changes) extend(false, a.length, b.length);
-  for (const { added, removed, count } of changes ?? [])
+  if (!changes) extend(false, oldMiddle.length, nextMiddle.length);
+  for (const { added, removed, count } of changes ?? []) {
     extend(!added && !removed, added ? 0 : count, removed ? 0 : count);
+  }
   extend(true, tail, tail);
   return result;
 }

@@ -8,7 +8,7 @@ import { refuseToDiscard, resend } from './resend.ts';
 import { isLayout, isList, nestedTargets, targetOf } from './targets.ts';
 
 /** Graph has no delete action. An element that is replaced with this is gone, and leaves no blank line. */
-const NOTHING = '<div></div>';
+export const NOTHING = '<div></div>';
 
 /** A command whose content is still nodes of the page. */
 type Step = Omit<PatchCommand, 'content'> & { nodes: ChildNode[] };

@@ -1,5 +1,5 @@
 // A draft is a paragraph or a table row as the caller of an edit wrote it, before it is put on the page.
-import type { Element } from 'domhandler';
+import { type Element, isTag } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
 import { distinctTags, isCheckbox, type Tag, takeTags } from '../model/tags.ts';
 import type { Run } from '../read/blocks.ts';
@@ -8,6 +8,7 @@ import { Format } from '../read/formats.ts';
 import { QUOTE_STYLE } from '../write/allowlist.ts';
 import { allowedBlocks, flattened } from '../write/build.ts';
 import { inlineMarkdownToHtml, type LinkDefinitions } from '../write/from-markdown.ts';
+import { referenceIn } from '../write/media.ts';
 
 /** What the start and end of a line of Markdown say about its paragraph. */
 export interface Shape {
@@ -61,6 +62,16 @@ export const codeDraft = (code: string, inCodeBlock = true): Draft => ({
   inCodeBlock,
 });
 
+/**
+ * Reading numbers a picture or file by its place. One that is written shows its source instead, so that a quoted
+ * `image-2` is the page's own, and a new picture is like none of them.
+ */
+function withOwnSource(run: Run, { markdown, node }: NonNullable<Run['atom']>): Run {
+  const source = isTag(node) ? (node.attribs.src ?? node.attribs.data ?? '') : '';
+  const label = markdown.slice(0, markdown.lastIndexOf('('));
+  return { ...run, wrappers: [], atom: { node, markdown: `${label}(${referenceIn(source) ? source : 'new'})` } };
+}
+
 function markedUpRuns(html: string): { runs: Run[]; tags: Tag[] } {
   // The full stops make a paragraph of text that would otherwise be too blank to count as one.
   const [only, other] = allowedBlocks(`<p>.${html}.</p>`);
@@ -73,7 +84,9 @@ function markedUpRuns(html: string): { runs: Run[]; tags: Tag[] } {
   const runs = only.runs.map((run, index) => {
     const start = index === 0 ? 1 : 0;
     const end = index === only.runs.length - 1 ? -1 : undefined;
-    return flattened({ ...run, text: run.text.slice(start, end) }, new Map(), 0);
+    return run.atom
+      ? withOwnSource(run, run.atom)
+      : flattened({ ...run, text: run.text.slice(start, end) }, new Map(), 0);
   });
   return { runs, tags: only.tags };
 }

@@ -145,12 +145,6 @@ export class Editor {
 
   /** Adds drafts beside a paragraph or table. Rows among them make a new table. */
   insert(beside: Place | Element, side: Side, drafts: Draft[]): void {
-    if (drafts.some(({ source }) => /\]\((image|file)-\d+\)/.test(source))) {
-      throw new Failure(
-        'unsupported',
-        'An edit cannot move or copy an image or file. Nothing was written. Leave its line as it is.',
-      );
-    }
     this.later(() => {
       const { places, indents } = this.markdown;
       // Only a sibling goes in front of a nested item; anything else, or anything deeper, follows the line above.

@@ -8,6 +8,7 @@ import { element, setChildren } from '../model/xhtml.ts';
 import { holdsBlocks } from '../read/blocks.ts';
 import { localName } from '../read/math.ts';
 import { TIGHT } from '../write/build.ts';
+import { isMediaSource } from '../write/media.ts';
 import { isPointless, styled } from '../write/runs.ts';
 
 /** What Graph shows but cannot take back. */
@@ -16,7 +17,7 @@ function irreplaceable(node: ChildNode): string | undefined {
   if (isDroppedMarker(node)) return 'content that OneNote could not export';
   if (!isTag(node)) return undefined;
   if (localName(node) === 'math') return 'an equation';
-  if (node.name === 'object') return 'an attached file';
+  if (node.name === 'object' && !isMediaSource(node.attribs.data ?? '')) return 'an attached file';
   if (node.attribs['data-options']?.includes('printout')) return 'a printout';
   return tagsOf(node).every(isBuiltIn) ? undefined : 'a custom tag';
 }

@@ -1,6 +1,7 @@
+import { isTag } from 'domhandler';
 import type { Run } from '../read/blocks.ts';
 import { isSafeLink } from '../write/allowlist.ts';
-import { stretches } from './align.ts';
+import { commonEnds, stretches } from './align.ts';
 import { fold, isSpace, UNITS } from './fold.ts';
 
 /** An image or equation counts as the Markdown that shows it. */
@@ -28,29 +29,39 @@ export function cutRuns(runs: Run[], offsets: number[]): Run[][] {
   return parts;
 }
 
-/** One character, or one run of white space. */
-interface Cell {
+/** The smallest step of a comparison: a letter with its accents, a stretch of white space, a picture or a file. */
+interface Character {
+  /** Its text as it is compared. */
   key: string;
   text: string;
   runs: Run[];
 }
 
-function cellsOf(runs: Run[]): Cell[] {
+const isAttachment = ({ atom }: Run): boolean => !!atom && isTag(atom.node) && /^(img|object)$/.test(atom.node.name);
+
+function charactersOf(runs: Run[]): Character[] {
   const units = [...textOf(runs).matchAll(UNITS)];
-  const parts = cutRuns(
-    runs,
-    units.slice(1).map(({ index }) => index),
-  );
-  return units.map(([text], index) => ({ key: fold(text), text, runs: parts[index] ?? [] }));
+  const starts = units.map(({ index }) => index);
+  const parts = cutRuns(runs, starts.slice(1));
+  const characters: Character[] = [];
+  let next = 0;
+  units.forEach(({ 0: unit, index: start }, at) => {
+    if (start < next) return;
+    const own = parts[at] ?? [];
+    const text = own.some(isAttachment) ? textOf(own) : unit;
+    characters.push({ key: fold(text), text, runs: own });
+    next = start + text.length;
+  });
+  return characters;
 }
 
-/** Words, and everything else a cell at a time. */
-function tokensOf(cells: Cell[]): { keys: string[]; starts: number[] } {
+/** Whole words, and everything else a character at a time. `starts` ends with the number of characters. */
+function tokensOf(characters: Character[]): { keys: string[]; starts: number[] } {
   const keys: string[] = [];
   const starts: number[] = [];
   let inWord = false;
-  cells.forEach(({ key }, index) => {
-    const isLetter = /[\p{L}\p{N}]/u.test(key);
+  characters.forEach(({ key }, index) => {
+    const isLetter = /^[\p{L}\p{N}]/u.test(key);
     if (isLetter && inWord) keys[keys.length - 1] += key;
     else {
       keys.push(key);
@@ -58,27 +69,37 @@ function tokensOf(cells: Cell[]): { keys: string[]; starts: number[] } {
     }
     inWord = isLetter;
   });
-  return { keys, starts: [...starts, cells.length] };
+  return { keys, starts: [...starts, characters.length] };
 }
 
-/** For each new cell: the old cell that it keeps, or else the one whose format it takes. */
-function origins(old: Cell[], next: Cell[]): { index: number; kept: boolean }[] {
-  const [a, b] = [tokensOf(old), tokensOf(next)];
-  return stretches(a.keys, b.keys).flatMap((stretch) => {
-    const [from = 0, to = 0] = stretch.old.map((token) => a.starts[token]);
-    const added = next.slice(...stretch.next.map((token) => b.starts[token]));
-    const shorter = Math.min(to - from, added.length);
-    let [head, tail] = [0, 0];
-    while (head < shorter && old[from + head]?.key === added[head]?.key) head++;
-    while (head + tail < shorter && old[to - 1 - tail]?.key === added.at(-1 - tail)?.key) tail++;
-    const replaces = from + head < to - tail;
-    // Text added after a space belongs with the next word when it has no space of its own to end in.
-    const leansBack = from + head > 0 && !(head === 0 && tail > 0);
-    const model = replaces || !leansBack ? from + head : from + head - 1;
-    return added.map((_, at) => {
-      if (at < head) return { index: from + at, kept: true };
-      return at < added.length - tail ? { index: model, kept: false } : { index: to - added.length + at, kept: true };
-    });
+/** The old character that a new one keeps, or else the one whose format it takes. */
+interface Origin {
+  index: number;
+  kept: boolean;
+}
+
+/** The origins of the characters that replace the old ones from `from` up to `to`. */
+function originsIn(old: Character[], from: number, to: number, added: Character[]): Origin[] {
+  const { head, tail } = commonEnds(old.slice(from, to), added, (a, b) => a?.key === b?.key);
+  const firstChanged = from + head;
+  const replaces = firstChanged < to - tail;
+  // Text added after a space belongs with the next word when it has no space of its own to end in.
+  const leansBack = firstChanged > 0 && !(head === 0 && tail > 0);
+  const model = replaces || !leansBack ? firstChanged : firstChanged - 1;
+  return added.map((_, at) => {
+    if (at < head) return { index: from + at, kept: true };
+    if (at < added.length - tail) return { index: model, kept: false };
+    return { index: to - added.length + at, kept: true };
+  });
+}
+
+function origins(old: Character[], next: Character[]): Origin[] {
+  const oldTokens = tokensOf(old);
+  const nextTokens = tokensOf(next);
+  return stretches(oldTokens.keys, nextTokens.keys).flatMap((stretch) => {
+    const [from = 0, to = 0] = stretch.old.map((token) => oldTokens.starts[token]);
+    const added = next.slice(...stretch.next.map((token) => nextTokens.starts[token]));
+    return originsIn(old, from, to, added);
   });
 }
 
@@ -94,21 +115,29 @@ function reformatted(actual: Run, quoted: Run | undefined, written: Run | undefi
  * that stays keeps its runs; new text takes the format of what it replaces, so colours and fonts carry over.
  */
 export function mergeText(actual: Run[], quoted: Run[] | undefined, written: Run[]): Run[] {
-  const [old, said, next] = [cellsOf(actual), cellsOf(quoted ?? []), cellsOf(written)];
+  const onPage = charactersOf(actual);
+  const asQuoted = charactersOf(quoted ?? []);
+  const asWritten = charactersOf(written);
   let restyling = false;
-  return origins(old, next).flatMap(({ index, kept }, at) => {
-    const [was, saidCell, cell] = [old[index], said[index], next[at]];
-    if (!cell) return [];
-    const [model, from, to] = [was?.runs[0], saidCell?.runs[0], cell.runs[0]];
-    const space = isSpace(cell.key);
-    if (kept && was && !(saidCell && saidCell.text.normalize() !== cell.text.normalize())) {
+  return origins(onPage, asWritten).flatMap(({ index, kept }, at) => {
+    const old = onPage[index];
+    const quote = asQuoted[index];
+    const next = asWritten[at];
+    if (!next) return [];
+    const from = quote?.runs[0];
+    const to = next.runs[0];
+    // Such as a curly quotation mark that was quoted as curly and written as straight.
+    const isRespelt = quote && quote.text.normalize() !== next.text.normalize();
+    if (kept && old && !isRespelt) {
       // Markdown cannot show the format of a space at the edge of a span, so a space follows the text before it.
+      const space = isSpace(next.key);
       if (!space) restyling = from?.formats !== to?.formats || from?.href !== to?.href;
-      return restyling || !space ? was.runs.map((run) => reformatted(run, from, to)) : was.runs;
+      return restyling || !space ? old.runs.map((run) => reformatted(run, from, to)) : old.runs;
     }
     restyling = true;
-    if (!model || model.atom) return cell.runs;
-    return cell.runs.map((run) => (run.atom ? run : { ...reformatted(model, from, run), text: run.text }));
+    const model = old?.runs[0];
+    if (!model || model.atom) return next.runs;
+    return next.runs.map((run) => (run.atom ? run : { ...reformatted(model, from, run), text: run.text }));
   });
 }
 
@@ -140,17 +169,10 @@ export function isSameText(a: Run[], b: Run[]): boolean {
 
 /** The smallest part of `old` that has to be replaced to make `next`, in offsets of its `textOf`. */
 export function difference(old: Run[], next: Run[]): { start: number; end: number; runs: Run[] } {
-  const [a, b] = [cellsOf(old), cellsOf(next)];
-  const same = (x: Cell | undefined, y: Cell | undefined): boolean =>
-    x?.text === y?.text && sameFormat(x?.runs[0], y?.runs[0]);
-  const shorter = Math.min(a.length, b.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && same(a[head], b[head])) head++;
-  while (head + tail < shorter && same(a.at(-1 - tail), b.at(-1 - tail))) tail++;
-  const length = (count: number): number => a.slice(0, count).reduce((sum, { text }) => sum + text.length, 0);
-  return {
-    start: length(head),
-    end: length(a.length - tail),
-    runs: b.slice(head, b.length - tail).flatMap(({ runs }) => runs),
-  };
+  const before = charactersOf(old);
+  const after = charactersOf(next);
+  const { head, tail } = commonEnds(before, after, (a, b) => a?.text === b?.text && sameFormat(a?.runs[0], b?.runs[0]));
+  const offsetOf = (count: number): number => before.slice(0, count).reduce((sum, { text }) => sum + text.length, 0);
+  const runs = after.slice(head, after.length - tail).flatMap((character) => character.runs);
+  return { start: offsetOf(head), end: offsetOf(before.length - tail), runs };
 }

@@ -12,8 +12,8 @@ const REACH = 10;
 const SHORTEST_UNDERLINE = 20;
 const SHORTEST_ARROW = 60;
 
-/** The areas in which a stroke marks whatever is there. */
-function areasMarked({ box, points }: Stroke): Box[] {
+/** The areas in which a stroke marks whatever is there: its own, and then those at the ends of a long open one. */
+export function areasMarked({ box, points }: Stroke): Box[] {
   const underlines = box.width >= SHORTEST_UNDERLINE && box.width > 4 * box.height;
   const areas = [underlines ? { ...box, y: box.y - REACH, height: box.height + REACH } : box];
   const [x0 = 0, y0 = 0, x1 = 0, y1 = 0] = [points[0], points[1], points.at(-POINT_SIZE), points.at(1 - POINT_SIZE)];

@@ -8,3 +8,10 @@ export interface PatchCommand {
 
 /** Graph takes "4 MB" in one request. This is the smaller of the two things which that can mean. */
 export const MAX_REQUEST_BYTES = 4_000_000;
+
+/** The bytes of a picture or file, sent beside HTML that refers to them as `name:NAME`. */
+export interface Part {
+  name: string;
+  type: string;
+  bytes: Buffer;
+}

@@ -7,11 +7,12 @@ import { element, legalXml, setChildren } from '../model/xhtml.ts';
 import { BLOCK_ELEMENTS } from '../read/blocks.ts';
 import { FORMAT_OF_ELEMENT } from '../read/formats.ts';
 import { localName, readMath } from '../read/math.ts';
+import { isMedia, mediaElement } from './media.ts';
 
 /** Dropped with all that they hold. */
 export const REMOVED = new Set([
   ...UNSEEN,
-  ...'iframe object embed applet svg canvas noscript noembed noframes select textarea audio video'.split(' '),
+  ...'iframe applet canvas noscript noembed noframes select textarea'.split(' '),
 ]);
 
 export const TEXT_STYLES = /^(color|background-color|font-(family|size|style|weight)|text-decoration)$/;
@@ -25,9 +26,6 @@ export const RULE = '\u2500'.repeat(24);
 export const QUOTE_STYLE = 'color:#595959;font-style:italic';
 
 export const isSafeLink = (url: string): boolean => /^(https?:\/\/|ftp:\/\/|mailto:|tel:|onenote:)\S/i.test(url);
-const isWebAddress = (url: string): boolean => /^https?:\/\/\S/i.test(url);
-export const isSafeImage = (url: string): boolean =>
-  /^(https?:\/\/\S|data:image\/(png|jpeg|gif|bmp|tiff|webp);base64,)/i.test(url);
 
 function allowedAttributes(source: Element): Record<string, string> {
   const attribs: Record<string, string> = {};
@@ -48,16 +46,24 @@ function allowedAttributes(source: Element): Record<string, string> {
   return attribs;
 }
 
+function allowedMedia(node: Element): Element {
+  const media = mediaElement(node);
+  if (media.name === 'img') Object.assign(media.attribs, allowedAttributes(node));
+  setTags(media, tagsOf(node).filter(isBuiltIn));
+  return media;
+}
+
 function allowed(node: ChildNode): ChildNode[] {
   if (isText(node)) return [new Text(legalXml(node.data))];
   if (!isTag(node)) return 'children' in node ? node.children.flatMap(allowed) : [];
   if (REMOVED.has(node.name)) return [];
+  if (isMedia(node)) return [allowedMedia(node)];
   if (localName(node) === 'math') return [new Text(legalXml(`$${readMath(node).latex}$`))];
   if (node.name === 'hr') return [element('p', {}, [new Text(RULE)])];
   const isKnown = BLOCK_ELEMENTS.has(node.name) || FORMAT_OF_ELEMENT.has(node.name) || /^(br|cite)$/.test(node.name);
   const copy = element(isKnown ? node.name : 'span', allowedAttributes(node), node.children.flatMap(allowed));
   setTags(copy, tagsOf(node).filter(isBuiltIn));
-  const { href = '', src = '', alt = '', type } = node.attribs;
+  const { href = '', type } = node.attribs;
   if (node.name === 'blockquote') copy.attribs.style = QUOTE_STYLE;
   if (node.name === 'input' && type?.toLowerCase() === 'checkbox') {
     setTags(copy, [{ name: 'to-do', done: 'checked' in node.attribs }]);
@@ -65,16 +71,7 @@ function allowed(node: ChildNode): ChildNode[] {
     copy.name = 'a';
     copy.attribs.href = href.trim();
     if (!textContent(copy).trim() && !copy.children.some(isTag)) setChildren(copy, [new Text(legalXml(href.trim()))]);
-  } else if (node.name === 'img' && isWebAddress(src.trim())) {
-    // Microsoft would download it, and a note can dictate the address, with secrets in it, to the model.
-    const link = element('a', { href: src.trim() }, [new Text(legalXml(alt || src.trim()))]);
-    const standsAlone = !node.parent || !isTag(node.parent) || /^(div|body)$/.test(node.parent.name);
-    copy.name = standsAlone ? 'p' : 'span';
-    setChildren(copy, [link]);
-  } else if (node.name === 'img' && isSafeImage(src.trim())) {
-    copy.name = 'img';
-    Object.assign(copy.attribs, { src: src.trim() }, alt && { alt });
-  } else if (node.name === 'img') setChildren(copy, [new Text(legalXml(alt))]);
+  }
   return [copy];
 }
 

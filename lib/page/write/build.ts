@@ -7,6 +7,7 @@ import { element } from '../model/xhtml.ts';
 import { type Block, type Item, isBlank, PageContent, type Paragraph, type Row, type Run } from '../read/blocks.ts';
 import { FORMAT_STYLES, Format } from '../read/formats.ts';
 import { applyAllowlist, TEXT_STYLES } from './allowlist.ts';
+import { withSvgAsImages } from './media.ts';
 import { formatStyle, nodesOfRuns, styled } from './runs.ts';
 
 /** Without margins of its own, a paragraph gets 5.5pt above and below. */
@@ -19,7 +20,7 @@ const MAX_CELLS = 200_000;
 
 /** The content of HTML from outside, after the allowlist. */
 export function allowedBlocks(html: string): Block[] {
-  const document = parsePage(html);
+  const document = parsePage(withSvgAsImages(html));
   applyAllowlist(document);
   return new PageContent(document).blocks;
 }
@@ -69,7 +70,7 @@ function paragraphElement(paragraph: Paragraph, tight: boolean): Element {
   const built = element(paragraph.heading ? `h${paragraph.heading}` : 'p', styled(style), nodesOfRuns(text, around));
   setTags(built, paragraph.tags);
   const [only] = built.children;
-  if (built.children.length > 1 || !only || !isTag(only) || only.name !== 'img') return built;
+  if (built.children.length > 1 || !only || !isTag(only) || !/^(img|object)$/.test(only.name)) return built;
   setTags(only, paragraph.tags);
   return only;
 }

@@ -1,25 +1,61 @@
 import { findOne, textContent } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
+import { foldName } from '../model/names.ts';
 import { parsePage } from '../model/parse.ts';
 import { asTyped, escapeXml, toXhtml } from '../model/xhtml.ts';
+import type { Block } from '../read/blocks.ts';
+import { plainText } from '../read/read.ts';
 import { allowedBlocks, buildBlocks } from './build.ts';
 import { markdownToHtml } from './from-markdown.ts';
+import { referenceIn } from './media.ts';
+import { mediaIn } from './parts.ts';
 import { refuseOversized, refuseTooIntricate } from './size.ts';
 
-/** Well-formed XHTML, made only of what OneNote keeps. */
-export function composeFragment(content: { markdown: string } | { htmlFragment: string }): string {
-  const source = 'markdown' in content ? content.markdown : content.htmlFragment;
+type Content = { markdown: string } | { htmlFragment: string };
+
+/** OneNote shows the title above the content, so a heading like this would stand there twice. */
+function repeatsTitle(block: Block | undefined, title: string): boolean {
+  if (block?.kind !== 'paragraph' || !block.heading || block.tags.length > 0) return false;
+  const isOnlyText = block.runs.every(({ atom, href }) => !atom && !href);
+  return isOnlyText && foldName(plainText(block)) === foldName(title);
+}
+
+/** In content that was copied from another page, `image-1` would be taken for a different picture. */
+function refuseBareReferences(fragment: string): void {
+  const bare = mediaIn([fragment])
+    .map(({ source }) => referenceIn(source))
+    .find((reference) => reference && !reference.pageId);
+  if (!bare) return;
+  throw new Failure(
+    'invalid',
+    `Nothing was written. ${bare.ref} does not say which page it is on. Put the id of that page in front, even if it is this one: (PAGE_ID/${bare.ref}).`,
+  );
+}
+
+/**
+ * Well-formed XHTML, made only of what OneNote keeps.
+ *
+ * @param title That of the new page that this is the content of.
+ */
+export function composeFragment(content: Content, title?: string): string {
+  const isMarkdown = 'markdown' in content;
+  const source = isMarkdown ? content.markdown : content.htmlFragment;
   refuseOversized(source);
   const text = asTyped(source);
-  refuseTooIntricate(text, 'markdown' in content ? 'markdown' : 'html');
-  const fragment = toXhtml(buildBlocks(allowedBlocks('markdown' in content ? markdownToHtml(text) : text)));
-  if (!fragment) {
+  refuseTooIntricate(text, isMarkdown ? 'markdown' : 'html');
+
+  const blocks = allowedBlocks(isMarkdown ? markdownToHtml(text) : text);
+  const first = blocks.findIndex(({ kind }) => kind !== 'gap');
+  const hasTitle = title !== undefined && repeatsTitle(blocks[first], title);
+  const fragment = toXhtml(buildBlocks(hasTitle ? blocks.slice(first + 1) : blocks));
+  if (!fragment && !hasTitle) {
     throw new Failure(
       'invalid',
       'The content is empty, or holds only what OneNote does not keep (scripts, styles, frames, forms). Send some text.',
     );
   }
   refuseOversized(fragment);
+  refuseBareReferences(fragment);
   return fragment;
 }
 
@@ -32,7 +68,7 @@ export function markFragment(fragment: string, marker: string): string {
   const { children } = parsePage(fragment);
   const carrier =
     findOne((node) => /^(p|h\d|li|table)$/.test(node.name) && /\S/.test(textContent(node)), children) ??
-    findOne((node) => /^(img|table)$/.test(node.name), children);
+    findOne((node) => /^(img|object|table)$/.test(node.name), children);
   if (carrier) carrier.attribs['data-id'] = marker;
   return toXhtml(children);
 }

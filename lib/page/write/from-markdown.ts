@@ -4,9 +4,11 @@ import highlight from 'markdown-it-mark';
 import { tagValue, takeTags } from '../model/tags.ts';
 import { escapeXml } from '../model/xhtml.ts';
 import { ELEMENTS, escapeBox } from '../read/escape.ts';
-import { isSafeImage, isSafeLink, REMOVED } from './allowlist.ts';
+import { isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
 import { withLettersAsNumbers } from './lettered-lists.ts';
+import { isMediaSource } from './media.ts';
+import { readPictures } from './media-rules.ts';
 import { nestLeniently } from './nesting.ts';
 import { type LooseRows, readRows, refuseLongRows } from './table-rows.ts';
 
@@ -41,9 +43,9 @@ function noteTags({ tokens, inlineMode }: StateCore): void {
 function htmlOrText(tokens: Token[], index: number, _options: unknown, env: Env | undefined): string {
   const tag = tokens[index]?.content ?? '';
   const [, slash, name = ''] = tag.toLowerCase().match(/^<(\/?)([a-z\d]+)[\s/>]/) ?? [];
-  if (!KNOWN_ELEMENT.test(name) || REMOVED.has(name)) return escapeXml(tag);
-  const source = name === 'img' ? tag.match(/\ssrc\s*=\s*["']?(.*)/is)?.[1] : undefined;
-  const isWhole = name === 'br' || /^<span data-tag="[^"]*"\/>$/.test(tag) || isSafeImage(source ?? '');
+  if (!KNOWN_ELEMENT.test(name) || REMOVED.has(name) || name === 'svg') return escapeXml(tag);
+  const hasSource = /^(img|object|embed|audio|video)$/.test(name) && /\s(src|data)\s*=/i.test(tag);
+  const isWhole = name === 'br' || /^<span data-tag="[^"]*"\/>$/.test(tag) || hasSource;
   const isPaired = env?.tags instanceof Set && env.tags.has(slash ? `<${name}` : `</${name}`);
   return isWhole || isPaired ? tag : escapeXml(tag);
 }
@@ -60,10 +62,16 @@ function styleItems({ tokens, env }: { tokens: Token[]; env: Env }): void {
 function newParser() {
   // Past maxNesting the parser drops content, so it is set where the HTML parser has already refused.
   const parser = new MarkdownIt({ html: true, breaks: true, linkify: true, maxNesting: 110 });
-  parser.use(highlight).use(keepFormulas).use(emphasiseWithoutSpaces).use(nestLeniently).use(readRows);
+  parser
+    .use(highlight)
+    .use(keepFormulas)
+    .use(emphasiseWithoutSpaces)
+    .use(nestLeniently)
+    .use(readRows)
+    .use(readPictures);
   parser.disable('html_block');
   parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }).add('//', null);
-  parser.validateLink = (url) => isSafeLink(url) || isSafeImage(url);
+  parser.validateLink = (url) => isSafeLink(url) || isMediaSource(url);
   parser.normalizeLink = parser.normalizeLinkText = (url) => url;
   parser.core.ruler.after('block', 'list_styles', styleItems);
   parser.core.ruler.before('inline', 'note_tags', noteTags);
