@@ -294,9 +294,8 @@ test('a paragraph that joins a list keeps its own colour', async () => {
 });
 
 test('an image in a replaced table travels in the request', async () => {
-  const { markdown, attachments, images } = await edit(table(['room', image()]), ['room', 'hall']);
+  const { markdown, attachments } = await edit(table(['room', image()]), ['room', 'hall']);
   assert.equal(markdown, '| hall | ![plan](image-1) |\n|---|---|');
-  assert.equal(images.length, 1);
   assert.equal((await oneNote.download(attachments[0].url)).bytes.toString(), 'a picture');
 });
 

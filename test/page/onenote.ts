@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after } from 'node:test';
-import { embedImages } from '../../lib/page/edit/edit.ts';
+import { bodyWithParts } from '../../lib/graph/multipart.ts';
+import { mediaIn, withParts } from '../../lib/page/write/parts.ts';
 import { MILD_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 
@@ -28,10 +29,19 @@ export async function openOneNote() {
     return {
       ink: () => account.page(id).ink,
       html: async () => (await send(`${url}?includeIDs=true`)).text(),
-      async apply({ commands, images = [] }) {
-        const downloads = await Promise.all(images.map(async (image) => [image, await download(image)]));
-        if (commands.length > 0)
-          await send(url, 'PATCH', undefined, JSON.stringify(embedImages(commands, new Map(downloads))));
+      async apply({ commands }) {
+        if (commands.length === 0) return;
+        const planned = commands.map(({ content }) => content);
+        const uploads = new Map();
+        for (const { source } of mediaIn(planned)) uploads.set(source, await download(source));
+        const { contents, parts } = withParts(planned, uploads, '');
+        const sent = commands.map((command, index) => ({ ...command, content: contents[index] }));
+        const { type, data } = await bodyWithParts(
+          'Commands',
+          { type: 'application/json', data: JSON.stringify(sent) },
+          parts,
+        );
+        await send(url, 'PATCH', type, data);
       },
     };
   }

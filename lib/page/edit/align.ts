@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { letterPairs, similarity } from '../../platform/similarity.ts';
 
 /** Past this many differences two sequences count as wholly different, which keeps the comparison linear. */
 const MAX_DIFFERENCES = 300;
@@ -48,14 +49,6 @@ export function stretches(old: string[], next: string[], maxDifferences = MAX_DI
   return result;
 }
 
-export function letterPairs(text: string): Set<string> {
-  // Pairs of letters, so that a misspelt word and text without spaces still resemble their originals.
-  const letters = text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ');
-  return new Set(Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2)));
-}
-
-export const resemblance = (a: Set<string>, b: Set<string>): number => a.intersection(b).size / (a.size + b.size || 1);
-
 /** For each of the fewer texts in turn, the index of the most similar of the more numerous that keeps their order. */
 function closest(few: string[], many: string[]): number[] {
   const spare = many.length - few.length;
@@ -64,7 +57,7 @@ function closest(few: string[], many: string[]): number[] {
   let chosen = -1;
   return few.map((text, index) => {
     const words = letterPairs(text);
-    const scores = candidates.slice(chosen + 1, index + spare + 1).map((other) => resemblance(words, other));
+    const scores = candidates.slice(chosen + 1, index + spare + 1).map((other) => similarity(words, other));
     chosen += 1 + scores.indexOf(Math.max(...scores));
     return chosen;
   });
@@ -74,10 +67,13 @@ function closest(few: string[], many: string[]): number[] {
 export function pairLines(old: string[], next: string[]): Map<number, number> {
   const pairs = new Map<number, number>();
   for (const stretch of stretches(old, next)) {
-    const [a, b] = [old.slice(...stretch.old), next.slice(...stretch.next)];
-    const pair = (i: number, j: number): unknown => pairs.set(stretch.next[0] + j, stretch.old[0] + i);
-    if (a.length <= b.length) closest(a, b).forEach((j, i) => void pair(i, j));
-    else closest(b, a).forEach(pair);
+    const oldLines = old.slice(...stretch.old);
+    const newLines = next.slice(...stretch.next);
+    const pair = (oldIndex: number, newIndex: number): void => {
+      pairs.set(stretch.next[0] + newIndex, stretch.old[0] + oldIndex);
+    };
+    if (oldLines.length > newLines.length) closest(newLines, oldLines).forEach(pair);
+    else for (const [oldIndex, newIndex] of closest(oldLines, newLines).entries()) pair(oldIndex, newIndex);
   }
   return pairs;
 }

@@ -1,5 +1,5 @@
 import { type ChildNode, type Document, type Element, isTag, type ParentNode } from 'domhandler';
-import { findAll, removeElement, replaceElement } from 'domutils';
+import { removeElement, replaceElement } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import type { PatchCommand } from '../model/patch.ts';
 import { element, setChildren, toXhtml } from '../model/xhtml.ts';
@@ -79,8 +79,8 @@ export class PageChanges {
     return this.#removed.has(node) || isLayout(node);
   }
 
-  /** The commands, and the images on the page that they send again. Leaves the tree as the page will be. */
-  finish(): { commands: PatchCommand[]; images: string[] } {
+  /** Leaves the tree as the page will be. */
+  finish(): PatchCommand[] {
     for (const parent of this.#shrunk) {
       // A list without a target is gone once its items are.
       if (isList(parent) && !targetOf(parent) && !this.#added.has(parent)) continue;
@@ -102,16 +102,12 @@ export class PageChanges {
       const remaining = parent.children.filter((child) => !this.#removed.has(child));
       if (isTag(parent)) setChildren(parent, remaining);
     }
-    const images = new Set<string>();
     const commands = steps.map(({ nodes, ...command }) => {
-      const content = nodes.flatMap((node) => resend(node));
-      for (const { attribs } of findAll(({ name }) => name === 'img', content)) {
-        if (attribs.src && !attribs.src.startsWith('data:')) images.add(attribs.src);
-      }
-      return { ...command, content: toXhtml(content) || NOTHING };
+      const content = toXhtml(nodes.flatMap((node) => resend(node)));
+      return { ...command, content: content || NOTHING };
     });
     refuseOversized(JSON.stringify(commands));
-    return { commands, images: [...images] };
+    return commands;
   }
 
   /** The removed elements that have a target, and the smallest one with a target around every other change. */

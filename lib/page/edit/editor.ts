@@ -1,11 +1,13 @@
 import { type ChildNode, type Document, type Element, isTag } from 'domhandler';
 import { Failure } from '../../platform/errors.ts';
+import type { PatchCommand } from '../model/patch.ts';
 import { setTags, tagsOf } from '../model/tags.ts';
 import { element, setChildren } from '../model/xhtml.ts';
 import { type Block, isBlank, type Paragraph, type Row, type Run } from '../read/blocks.ts';
 import type { PageMarkdown, Place } from '../read/markdown.ts';
 import { allowedBlocks, buildBlocks } from '../write/build.ts';
 import { markdownToHtml } from '../write/from-markdown.ts';
+import { NESTING_STEP } from '../write/nesting.ts';
 import { nodesOfRuns } from '../write/runs.ts';
 import { PageChanges } from './changes.ts';
 import type { Draft, Shape } from './drafts.ts';
@@ -19,6 +21,13 @@ interface Rewrite {
   start: number;
   end: number;
   runs: Run[];
+}
+
+function withRewrites(runs: Run[], rewrites: Rewrite[]): Run[] {
+  const inOrder = rewrites.toSorted((a, b) => a.start - b.start);
+  const cuts = inOrder.flatMap(({ start, end }) => [start, end]);
+  // The parts are kept and rewritten by turns.
+  return cutRuns(runs, cuts).flatMap((part, index) => (index % 2 ? (inOrder[(index - 1) / 2]?.runs ?? []) : part));
 }
 
 const overlapping = (): Failure =>
@@ -146,16 +155,7 @@ export class Editor {
   /** Adds drafts beside a paragraph or table. Rows among them make a new table. */
   insert(beside: Place | Element, side: Side, drafts: Draft[]): void {
     this.later(() => {
-      const { places, indents } = this.markdown;
-      // Only a sibling goes in front of a nested item; anything else, or anything deeper, follows the line above.
-      const item = 'item' in beside && side === 'before' ? beside.item : undefined;
-      const level = (item && indents.get(item)) ?? 0;
-      const follows =
-        item && drafts.some(({ shape }, at) => (shape.list ? at === 0 && shape.indent > level + 1 : level > 0));
-      const above = follows ? places[places.indexOf(beside as Place) - 1] : undefined;
-      const inserter = above?.item
-        ? new Inserter(above, 'after', indents, this.changes)
-        : new Inserter(beside, side, indents, this.changes);
+      const inserter = this.#inserterAt(beside, side, drafts);
       for (const [first, ...rows] of groupedByTable(drafts)) {
         if (first.cells) for (const table of tableOf(first, rows)) inserter.block(table, first.shape.indent);
         else if (!first.runs.every(isBlank)) inserter.paragraph({ ...first, runs: tidied(first.runs, []) });
@@ -163,39 +163,48 @@ export class Editor {
     });
   }
 
-  finish(): ReturnType<PageChanges['finish']> {
+  finish(): PatchCommand[] {
     changeKinds(this.#kinds, this.changes);
     for (const step of this.#steps) step();
     const emptied: Place[] = [];
     for (const [place, rewrites] of this.#rewrites) {
-      const { paragraph } = place;
-      rewrites.sort((a, b) => a.start - b.start);
-      const parts = cutRuns(
-        paragraph.runs,
-        rewrites.flatMap(({ start, end }) => [start, end]),
-      );
-      const runs = parts.flatMap((part, index) => (index % 2 ? (rewrites[(index - 1) / 2]?.runs ?? []) : part));
-      if (!runs.every(isBlank) && isSameText(runs, paragraph.runs)) continue;
-      // Ink markers are not among the runs, so they would vanish unnoticed.
-      for (const node of paragraph.nodes) resend(node);
-      if (runs.every(isBlank)) emptied.push(place);
-      else
-        replaceText(
-          paragraph,
-          withTagsOf(paragraph, nodesOfRuns(tidied(runs, paragraph.runs), paragraph.formats)),
-          this.changes,
-        );
+      const runs = withRewrites(place.paragraph.runs, rewrites);
+      const isEmptied = runs.every(isBlank);
+      if (!isEmptied && isSameText(runs, place.paragraph.runs)) continue;
+      // This refuses ink markers, which are not among the runs and so would vanish unnoticed.
+      for (const node of place.paragraph.nodes) resend(node);
+      if (isEmptied) emptied.push(place);
+      else this.#setText(place.paragraph, runs);
     }
     // Innermost first, so that an item whose nested items are deleted too has nothing left to keep.
     for (const place of emptied.sort((a, b) => b.start - a.start)) removeParagraph(place, this.changes);
     for (const removal of this.#removals) removal();
-    const plan = this.changes.finish();
+    const commands = this.changes.finish();
     if (![...this.#resized].every(isRectangular)) {
       throw new Failure(
         'invalid',
         'The edit would leave rows of different lengths. Nothing was written. Give every row the same number of cells, and write a | inside a cell as \\|.',
       );
     }
-    return plan;
+    return commands;
+  }
+
+  #setText(paragraph: Paragraph, runs: Run[]): void {
+    const nodes = nodesOfRuns(tidied(runs, paragraph.runs), paragraph.formats);
+    replaceText(paragraph, withTagsOf(paragraph, nodes), this.changes);
+  }
+
+  /** Only a sibling goes in front of a nested item. Anything else, or anything deeper, follows the line above. */
+  #inserterAt(beside: Place | Element, side: Side, drafts: Draft[]): Inserter {
+    const { places, indents } = this.markdown;
+    if (side === 'before' && 'item' in beside && beside.item) {
+      const indent = indents.get(beside.item) ?? 0;
+      const first = drafts[0]?.shape;
+      const startsDeeper = first?.list && first.indent >= indent + NESTING_STEP;
+      const leavesList = indent > 0 && drafts.some(({ shape }) => !shape.list);
+      const above = places[places.indexOf(beside) - 1];
+      if (above?.item && (startsDeeper || leavesList)) return new Inserter(above, 'after', indents, this.changes);
+    }
+    return new Inserter(beside, side, indents, this.changes);
   }
 }

@@ -15,16 +15,13 @@ import {
   type Surroundings,
   unlessRefused,
 } from './excerpt.ts';
-import { fold, type Range } from './fold.ts';
+import { fold } from './fold.ts';
+import type { Quote } from './locate.ts';
 import { changesList, fitsParagraph, keyOfDraft, paragraphUnit, reconcile, relocated, type Unit } from './reconcile.ts';
 import { isList } from './targets.ts';
 import { cutRuns, hasLineBreak, keyOf, mergeText, textOf } from './text.ts';
 
-/** The part of a paragraph that a match covers. */
-export interface Quote extends Range {
-  place: Place;
-}
-
+/** A quote, with the runs before it, in it and after it. */
 interface Part extends Quote {
   head: Run[];
   runs: Run[];

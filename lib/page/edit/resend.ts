@@ -8,8 +8,11 @@ import { element, setChildren } from '../model/xhtml.ts';
 import { holdsBlocks } from '../read/blocks.ts';
 import { localName } from '../read/math.ts';
 import { TIGHT } from '../write/build.ts';
-import { isMediaSource } from '../write/media.ts';
+import { isMediaSource, isPictureType } from '../write/media.ts';
 import { isPointless, styled } from '../write/runs.ts';
+
+/** Any plain name, except the ids and resource addresses that Graph makes itself. */
+const SENT_ATTRIBUTE = /^(?!id$|data-(fullres-)?src)[a-z][a-z\d-]*$/;
 
 /** What Graph shows but cannot take back. */
 function irreplaceable(node: ChildNode): string | undefined {
@@ -76,37 +79,33 @@ const withSpacesKept = (text: string): string =>
     ? text.replace(/[ \t\r\n]{2,}/g, (space) => (/[^ ]/.test(space) ? space : ' '.padStart(space.length, '\u00a0')))
     : text;
 
+/** The original of a picture, unless it is of a type that Graph does not take back. */
+function bestSource({ attribs }: Element): string {
+  const { src, 'data-fullres-src': original, 'data-fullres-src-type': type = 'image/png' } = attribs;
+  return (isPictureType(type) ? (original ?? src) : (src ?? original)) ?? '';
+}
+
+/** A new item is bare text, like those that OneNote makes. */
+function unwrapOnlyParagraph(item: Element): void {
+  const [only, other] = item.children;
+  if (!only || other || !isTag(only) || only.name !== 'p' || !isUnstyled(only)) return;
+  setTags(item, [item, only].flatMap(tagsOf));
+  setChildren(item, only.children);
+}
+
 /** Turns an element that Graph gave out into the input that makes the same element again. */
 export function resend(node: ChildNode, alone = true): ChildNode[] {
   const what = irreplaceable(node);
   if (what) throw wouldLose(what);
   if (isText(node)) return [new Text(withSpacesKept(node.data))];
   if (!isTag(node)) return [];
-  const kept = Object.entries(node.attribs).filter(([name]) =>
-    /^(?!id$|data-(fullres-)?src)[a-z][a-z\d-]*$/.test(name),
-  );
-  const copy = element(
-    node.name,
-    Object.fromEntries(kept),
-    node.children.flatMap((child) => resend(child, false)),
-  );
-  if (node.name === 'img') copy.attribs.src = node.attribs['data-fullres-src'] ?? node.attribs.src ?? '';
+  const kept = Object.entries(node.attribs).filter(([name]) => SENT_ATTRIBUTE.test(name));
+  const children = node.children.flatMap((child) => resend(child, false));
+  const copy = element(node.name, Object.fromEntries(kept), children);
+  if (node.name === 'img') copy.attribs.src = bestSource(node);
   if (node.name === 'table') copy.attribs.border ??= /^(0|none|$)/.test(styleOf(node).get('border') ?? '') ? '0' : '1';
   if (!/^(p|h\d|li|td)$/.test(node.name)) return [copy];
-  const [only, other] = copy.children;
-  if (
-    alone &&
-    node.name === 'li' &&
-    !node.attribs.id &&
-    only &&
-    !other &&
-    isTag(only) &&
-    only.name === 'p' &&
-    isUnstyled(only)
-  ) {
-    // A new item is bare text, like those that OneNote makes.
-    setTags(setChildren(copy, only.children), [copy, only].flatMap(tagsOf));
-  }
+  if (alone && node.name === 'li' && !node.attribs.id) unwrapOnlyParagraph(copy);
   placeTags(copy, alone);
   for (const span of findAll(isPointless, copy.children))
     if (span.parent && isTag(span.parent)) unwrap(span, span.parent);

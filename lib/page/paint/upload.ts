@@ -1,11 +1,11 @@
 // Turns the bytes of a picture into one of the types that OneNote takes.
 import { unescape as decodeEscapes } from 'node:querystring';
 import { Failure } from '../../platform/errors.ts';
+import { isPictureType } from '../write/media.ts';
 import type { Upload } from '../write/parts.ts';
 import { encode, openRaster, toPixels } from './raster.ts';
 import { isRaster, sniff } from './sniff.ts';
 
-const TAKEN_BY_ONENOTE = new Set(['png', 'jpeg', 'gif', 'bmp', 'tiff'].map((name) => `image/${name}`));
 /** A converted picture that would be larger than this as a PNG becomes a JPEG. */
 const LARGEST_PNG_BYTES = 1_000_000;
 
@@ -26,7 +26,7 @@ function bytesOfDataAddress(address: string): Upload {
 async function converted(bytes: Buffer, type: string): Promise<Upload> {
   const { image } = await openRaster(bytes);
   const pixels = await toPixels(image);
-  if (TAKEN_BY_ONENOTE.has(type)) return { bytes, type };
+  if (isPictureType(type)) return { bytes, type };
   const encoded = await encode(pixels, { maxBytes: LARGEST_PNG_BYTES, isPhoto: false });
   return { bytes: encoded.bytes, type: encoded.mimeType };
 }

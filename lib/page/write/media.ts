@@ -25,6 +25,8 @@ export function referenceIn(source: string): Reference | undefined {
 
 export const isDataAddress = (source: string): boolean => /^data:/i.test(source);
 export const isMediaSource = (source: string): boolean => isDataAddress(source) || !!referenceIn(source);
+/** The types that Graph lists for pictures. */
+export const isPictureType = (type: string): boolean => /^image\/(png|jpeg|gif|bmp|tiff)$/.test(type);
 const isWebAddress = (source: string): boolean => /^https?:\/\/\S/i.test(source);
 
 export const svgAddress = (svg: string): string => `data:image/svg+xml;base64,${Buffer.from(svg).toString('base64')}`;
