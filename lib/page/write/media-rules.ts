@@ -1,12 +1,15 @@
 // Rules for markdown-it, so that no attempt at a picture is typed onto the page as text.
 import type { MarkdownIt, StateBlock, StateInline } from 'markdown-it';
+import { Failure } from '../../platform/errors.ts';
 import { cannotSend, svgAddress } from './media.ts';
 
 type State = StateBlock | StateInline;
 
 /** What Markdown takes as an image's source has no spaces or stray brackets, unlike a path or an SVG. */
 const IMAGE_OPENING = /!\[([^[\]\n]{0,500})\]\(/y;
+const IMAGE_BY_NAME = /!\[[^[\]\n]{0,500}\]\[[^[\]\n]{0,500}\]/y;
 const SVG_TAG = /<svg(?=[\s>])|<\/svg>/gi;
+const SVG_WITH_CONTENT = /<svg\s[^<>]{1,2000}>\s{0,200}(<[a-z!]|$)/iy;
 const XML_DECLARATION = /<\?xml [^<>]{0,200}>\s{0,20}/y;
 
 const svgEnds = new WeakMap<State, Map<number, number>>();
@@ -41,8 +44,18 @@ function pushImage(state: StateInline, source: string, label: string): void {
   state.push('html_inline', '', 0).content = `<img src="${escapeHtml(source)}" alt="${escapeHtml(label)}">`;
 }
 
+function refuseUnclosedSvg({ src, pos }: StateInline): void {
+  SVG_WITH_CONTENT.lastIndex = pos;
+  if (!SVG_WITH_CONTENT.test(src)) return;
+  throw new Failure(
+    'invalid',
+    'Nothing was written. An <svg> has no closing </svg>, or starts in the middle of a line and has blank lines in it.',
+  );
+}
+
 function inlineSvg(state: StateInline, silent: boolean): boolean {
   const found = svgAt(state, state.pos);
+  if (!found) refuseUnclosedSvg(state);
   if (!found || found.end > state.posMax) return false;
   if (!silent) pushImage(state, svgAddress(found.svg), '');
   state.pos = found.end;
@@ -89,8 +102,17 @@ function looseImage(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
+/** Also runs where Markdown has found no image: the name is not defined, or stands for a path. */
+function imageByUnknownName(state: StateInline): boolean {
+  IMAGE_BY_NAME.lastIndex = state.pos;
+  const written = IMAGE_BY_NAME.exec(state.src)?.[0];
+  if (written) throw cannotSend(written);
+  return false;
+}
+
 export function readPictures(parser: MarkdownIt): void {
   parser.block.ruler.after('fence', 'svg', blockSvg, { alt: ['paragraph'] });
   parser.inline.ruler.after('image', 'loose_image', looseImage);
+  parser.inline.ruler.after('image', 'image_by_unknown_name', imageByUnknownName);
   parser.inline.ruler.before('autolink', 'svg', inlineSvg);
 }
