@@ -35,6 +35,7 @@ function picked(sources: readonly Element[], properties: RegExp): Map<string, st
 
 /** One span a run, as OneNote itself writes text: it holds the fonts and colours of everything around the run. */
 export function flattened(run: Run, inherited: ReadonlyMap<string, string>, around: number): Run {
+  if (run.wrappers.length === 0 && inherited.size === 0 && run.formats === around) return run;
   const style = new Map([...inherited, ...picked(run.wrappers, TEXT_STYLES)]);
   for (const { property } of FORMAT_STYLES) if (/weight|style|decoration/.test(property)) style.delete(property);
   for (const [property, value] of formatStyle(around, run.formats))

@@ -1,8 +1,11 @@
 import { Failure } from '../../platform/errors.ts';
 import { MAX_REQUEST_BYTES } from '../model/patch.ts';
 
-/** Each of these can become an element, which costs far more time and memory than a letter. */
-const MARKUP = /[\n<[|*_~=`]/g;
+/**
+ * Each of these can become an element, which costs far more time and memory than a letter: a line end, a sign, an
+ * address, or a list or quote marker with another after it.
+ */
+const MARKUP = /[\n<[|*_~=`]|:\/\/|(?:[-+>]|\d[.)])(?=[ \t]{0,4}(?:>|[-+] |\d{1,9}[.)] ))/g;
 const HTML_TAG = /</g;
 const MAX_MARKUP = 100_000;
 
@@ -24,7 +27,7 @@ function matchesMoreThan(limit: number, pattern: RegExp, text: string): boolean 
 /** Refuses, before it is parsed, content that would make more elements than any page has. */
 export function refuseTooIntricate(source: string, format: 'markdown' | 'html'): void {
   if (!matchesMoreThan(MAX_MARKUP, format === 'markdown' ? MARKUP : HTML_TAG, source)) return;
-  const what = format === 'markdown' ? 'line ends and Markdown signs (< [ | * _ ~ = `)' : 'HTML tags';
+  const what = format === 'markdown' ? 'line ends, links and Markdown signs' : 'HTML tags';
   throw new Failure(
     'too-large',
     `The content has over ${MAX_MARKUP.toLocaleString('en')} ${what}, the limit for one write. Send it in parts.`,
