@@ -40,6 +40,17 @@ export const jobs = {
   planEdits: job('Planning these edits', () => import('../page/edit/edit.ts'), 'planEdits', EDIT),
   editOutcome: job('Reading this page', () => import('../page/edit/evidence.ts'), 'editOutcome', PAGE),
   planTodo: job('Finding this to-do', () => import('../page/edit/edit.ts'), 'planTodo', PAGE),
+  refuseToMoveMarkedText: job(
+    'Finding the text that ink marks',
+    () => import('../page/edit/marked-text.ts'),
+    'refuseToMoveMarkedText',
+    EDIT,
+  ),
+  mediaIn: job('Converting this content', () => import('../page/write/parts.ts'), 'mediaIn', PAGE),
+  withParts: job('Converting this content', () => import('../page/write/parts.ts'), 'withParts', PAGE),
+  attachmentsToCarry: job('Reading this page', () => import('../page/write/parts.ts'), 'attachmentsToCarry', PAGE),
+  dataToUpload: job('Preparing this picture or file', () => import('../page/paint/upload.ts'), 'dataToUpload'),
+  pictureToUpload: job('Preparing this picture', () => import('../page/paint/upload.ts'), 'pictureToUpload'),
 
   // Attachments
   openAttachment: job('Opening this file', () => import('../attachments/open.ts'), 'openAttachment'),

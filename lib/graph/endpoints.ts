@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Container, GroupNode, NotebookNode, PageInfo } from '../page/model/source.ts';
 import { Failure, isFailure } from '../platform/errors.ts';
 import { readContent } from './content.ts';
+import { bodyWithParts } from './multipart.ts';
 import { BATCH, listAll, listByStamp, SKIP_IGNORED } from './paging.ts';
 import { type Dialect, NODE, TREE_NAMING_NESTED } from './queries.ts';
 import * as replies from './replies.ts';
@@ -136,16 +137,21 @@ export function endpointsAt(session: Session, baseUrl: string, location: string,
       return { bytes: body, type: headers['content-type'] ?? 'application/octet-stream' };
     },
 
-    createPage: async (sectionId, text) =>
+    createPage: async (sectionId, text, parts = []) =>
       session.send({
         method: 'POST',
         url: `${root}/sections/${segment(sectionId)}/pages`,
-        body: { type: 'text/html; charset=utf-8', data: text },
+        body: await bodyWithParts('Presentation', { type: 'text/html; charset=utf-8', data: text }, parts),
         read: replies.json(replies.page),
       }),
 
-    patchPage: async (id, commands) =>
-      session.send({ method: 'PATCH', url: `${root}${pagePath(id)}/content`, body: jsonBody(commands), read() {} }),
+    patchPage: async (id, commands, parts = []) =>
+      session.send({
+        method: 'PATCH',
+        url: `${root}${pagePath(id)}/content`,
+        body: await bodyWithParts('Commands', jsonBody(commands), parts),
+        read() {},
+      }),
 
     async startCopy(pageId, sectionId, destinationLocation) {
       const copyThrough = (base: string) =>

@@ -1,4 +1,5 @@
 import type { Tokens } from '../msal/tokens.ts';
+import { MAX_REQUEST_BYTES } from '../page/model/patch.ts';
 import type { Allowance } from '../page/model/source.ts';
 import { MINUTE, SECOND } from '../platform/clock.ts';
 import { Failure } from '../platform/errors.ts';
@@ -10,7 +11,6 @@ import { type Problem, ruleFor } from './policy.ts';
 import { failureOf, mayHaveLanded, problemWith } from './problem.ts';
 import { onGraph } from './urls.ts';
 
-const MAX_REQUEST_BYTES = 4 * 2 ** 20;
 const MAX_DOWNLOAD_BYTES = 64 * 2 ** 20;
 const MAX_REDIRECTS = 3;
 const LONGEST_REQUEST_MS = 5 * MINUTE;

@@ -1,6 +1,6 @@
 import type { AccountKey } from '../msal/account.ts';
 import type { SignInHealth } from '../msal/tokens.ts';
-import type { PatchCommand } from '../page/model/patch.ts';
+import type { Part, PatchCommand } from '../page/model/patch.ts';
 import type { Container, NotebookNode, PageInfo, Reader, SectionNode, Source } from '../page/model/source.ts';
 
 /** The code of the `unavailable` failure for a download that has no bytes. */
@@ -14,8 +14,8 @@ export type Operation =
  * A PATCH or DELETE that would have to wait fails with `throttled`, so that its caller can look at the page again.
  */
 export interface Endpoints extends Reader {
-  createPage(sectionId: string, xhtmlDocument: string): Promise<PageInfo>;
-  patchPage(pageId: string, commands: PatchCommand[]): Promise<void>;
+  createPage(sectionId: string, xhtmlDocument: string, parts?: Part[]): Promise<PageInfo>;
+  patchPage(pageId: string, commands: PatchCommand[], parts?: Part[]): Promise<void>;
   /** Resolves to the URL for `operation`. */
   startCopy(pageId: string, sectionId: string, destinationLocation: string): Promise<string>;
   operation(url: string): Promise<Operation>;

@@ -9,6 +9,6 @@ export const appendToPageByName = defineTool({
   effect: 'adds',
   input: { ...NAMES, pageTitle: title, ...CONTENT, ...POSITION },
   run: async (notes, args) => ({
-    data: await notes.write.appendToPage(args, contentOf(args), args.position ?? 'end'),
+    data: await notes.write.appendToPage(args, contentOf(args), args),
   }),
 });

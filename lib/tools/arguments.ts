@@ -49,7 +49,9 @@ export const NAMES = {
 
 export const CONTENT = { markdown: z.string().optional(), htmlFragment: z.string().optional() };
 
-export const POSITION = { position: z.enum(['end', 'start']).optional() };
+export const IGNORE_INK = { ignoreInk: z.boolean().optional() };
+
+export const POSITION = { position: z.enum(['end', 'start']).optional(), ...IGNORE_INK };
 
 export function contentOf({
   markdown,

@@ -53,7 +53,11 @@ const HOSTILE = [
   ['Reading alternating formats', '<b><i>a</i><u>b</u></b>', (html) => readPage(`<p>${html}</p>`)],
   ['Reading U+FFFC and spaces', 'a\ufffc   \u00a0', (text) => readPage(`<p>${text}</p>`)],
   ['Laying out mixed directions', '(א a ', (text) => layOut(parsePage(`<p>${text}</p>`))],
-  ['Composing unclosed links and emphasis', '*a [b](', (text) => composeFragment({ markdown: text })],
+  [
+    'Composing unclosed links and emphasis',
+    '*a [b]( and some words between them ',
+    (text) => composeFragment({ markdown: text }),
+  ],
 ];
 for (const [label, unit, work] of HOSTILE) {
   const [small, large] = [4e4, 32e4].map((size) => cpu(() => work(repeated(unit, size))));

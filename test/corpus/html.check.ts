@@ -26,7 +26,10 @@ for (const name of readdirSync(folder)) {
     const tagged = [...html.matchAll(/<(?!title)\w+[^>]* data-tag="([^"]*)"/g)];
     assert.equal(tags.length, tagged.flatMap(([, list]) => list.split(',')).length);
     const states = (list) => list.map(({ tag, done }) => [tag, done]);
-    assert.deepEqual(states(readPage(composeFragment({ markdown })).tags), states(tags));
+    assert.deepEqual(
+      states(readPage(composeFragment({ markdown: markdown.replace(/\((?=(image|file)-\d)/g, '(1-ab/') })).tags),
+      states(tags),
+    );
   });
 }
 

@@ -61,7 +61,7 @@ for (const [name, [strokes, oldText, newText, marked]] of Object.entries(EDITS))
     if (marked) {
       const refused = await world.attempt('edit_page', args);
       assert.match(refused.message ?? '', /Nothing was written.*ignoreInk: true/);
-      assert.ok(refused.text.includes(`"${marked}"`), refused.text);
+      assert.match(refused.blocks.join(), new RegExp(`"${marked}\\\\?"`));
     }
     assert.equal((await world.call('edit_page', { ...args, ignoreInk: !!marked })).changed, true);
   });

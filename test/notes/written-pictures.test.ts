@@ -84,7 +84,7 @@ test("an SVG's text is drawn in any font, script and weight that it asks for", a
 test('a new page takes pictures as parts, and leaves out a heading that repeats its title', async () => {
   const webp = dataAddress(await square('lime', 'webp'), 'image/png');
   const markdown = `# trip  PLAN\n\n![a](${dataAddress(red)})\n\n![b](${webp})\n\n![c](https://a.example/x.png?d=1)`;
-  const { pageId } = await call('create_page', { sectionId: section.id, title: 'Trip plan', markdown });
+  const { id: pageId } = await call('create_page', { sectionId: section.id, title: 'Trip plan', markdown });
   assert.equal(await read(pageId), '![a](image-1)\n\n![b](image-2)\n\n[c](https://a.example/x.png?d=1)');
   const [first, second] = storedOn(pageId);
   assert.deepEqual([first.bytes, (await sharp(second.bytes).metadata()).format, account.downloads], [red, 'png', []]);
@@ -95,7 +95,7 @@ test('a new page takes pictures as parts, and leaves out a heading that repeats 
     ['Plan\n\n# Plan', 'Plan\n\n# Plan'],
   ]) {
     const created = await call('create_page', { sectionId: section.id, title: 'Plan', markdown: content });
-    assert.equal(await read(created.pageId), expected);
+    assert.equal(await read(created.id), expected);
   }
 });
 
@@ -105,7 +105,7 @@ test("another page's picture and file are carried over by a create, an append an
   const [extended, edited] = [newPage(), newPage()];
   await call('append_to_page', { pageId: extended, markdown });
   await call('edit_page', { pageId: edited, edits: [{ oldText: 'first', newText: `first\n\n${markdown}` }] });
-  for (const pageId of [created.pageId, extended, edited]) {
+  for (const pageId of [created.id, extended, edited]) {
     assert.match(await read(pageId), /!\[plan\]\(image-1\)\n\n\[quote\.pdf\]\(file-1\)$/);
     const stored = storedOn(pageId).map(({ bytes, type }) => [bytes, type]);
     assert.deepEqual(stored, [

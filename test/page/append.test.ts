@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { planAppend, writingBottom } from '../../lib/page/edit/append.ts';
+import { planAppend } from '../../lib/page/edit/append.ts';
+import { writingBottom } from '../../lib/page/edit/writing-bottom.ts';
 import { readPage } from '../../lib/page/read/read.ts';
 import { composeFragment } from '../../lib/page/write/compose.ts';
 import { openOneNote, outline } from './onenote.ts';

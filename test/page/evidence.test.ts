@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { planEdits, planTodo } from '../../lib/page/edit/edit.ts';
-import { editEvidenceSchema, editOutcome } from '../../lib/page/edit/evidence.ts';
+import { editOutcome } from '../../lib/page/edit/evidence.ts';
+import { editEvidenceSchema } from '../../lib/page/edit/evidence-schema.ts';
 
 const items = (lines) => lines.map((line, index) => `<li id="li:${index}">${line}</li>`).join('');
 const list = (lines) => `<ol id="ol">${items(lines)}</ol>`;

@@ -11,7 +11,7 @@ import {
 import { foldName } from '../../page/model/names.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
-import { loosest, type MatchedBy, matchName, nearest, onlyMatch, type Purpose } from './matching.ts';
+import { loosest, type MatchedBy, matchName, onlyMatch, type Purpose, suggestedNames } from './matching.ts';
 
 export interface Names {
   notebookName: string;
@@ -204,7 +204,7 @@ export async function pagesByName(call: Call, names: Names, title: string) {
     const section = await lookup.section(names);
     const { matches, pages } = await lookup.pages(section, title);
     const titles = pages.map((page) => page.title);
-    const neighbours = matches.found.length > 0 ? undefined : nearest(title, titles);
+    const neighbours = matches.found.length > 0 ? undefined : suggestedNames(title, titles);
     return { section, pages: matches.found, neighbours };
   }
   const found = await lookUp(call, 'read', find);

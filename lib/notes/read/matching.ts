@@ -1,5 +1,6 @@
 import { foldName } from '../../page/model/names.ts';
 import { Failure } from '../../platform/errors.ts';
+import { nearest } from '../../platform/similarity.ts';
 
 /** From the strictest. */
 const MATCH_KINDS = ['exact', 'without-prefix', 'substring'] as const;
@@ -50,17 +51,10 @@ export const loosest = (...kinds: MatchedBy[]): MatchedBy =>
 
 const SHOWN = 40;
 
-/** Names nearest to `wanted` first, by the pairs of letters that they share. */
-export function nearest(wanted: string, names: string[]): string[] {
-  const pairs = [...foldName(wanted).matchAll(/(?=(..))/gu)].map((match) => match[1] ?? '');
-  const scored = names.map((name) => {
-    const folded = foldName(name);
-    return { name, shared: pairs.filter((pair) => folded.includes(pair)).length };
-  });
-  return scored
-    .sort((a, b) => b.shared - a.shared)
-    .slice(0, SHOWN)
-    .map(({ name }) => name.slice(0, 200));
+/** The names to offer in place of one that was not found. */
+export function suggestedNames(wanted: string, names: string[]): string[] {
+  const shown = nearest(foldName(wanted), names, foldName).slice(0, SHOWN);
+  return shown.map((name) => name.slice(0, 200));
 }
 
 const andMore = (total: number) => (total > SHOWN ? `, and ${total - SHOWN} more` : '');
@@ -82,7 +76,7 @@ export function onlyMatch<T extends { id: string }>(
       `The ${kind} name ${JSON.stringify(wanted)} is ambiguous. Use a full name or an id: ${candidates.join(', ')}${andMore(found.length)}.`,
     );
   }
-  const neighbours = nearest(wanted, among.map(label)).map((name) => JSON.stringify(name));
+  const neighbours = suggestedNames(wanted, among.map(label)).map((name) => JSON.stringify(name));
   const choice =
     among.length > 0 ? `Use one of: ${neighbours.join(', ')}${andMore(among.length)}.` : 'There are none here.';
   throw new Failure('not-found', `The ${kind} ${JSON.stringify(wanted)} was not found. ${choice}`);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { compute } from '../../compute/compute.ts';
 import { editPage, visibleHash } from '../../mirror/changes.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
-import { writingBottom } from '../../page/edit/append.ts';
+import { writingBottom } from '../../page/edit/writing-bottom.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
@@ -12,8 +12,15 @@ import type { Content } from './content.ts';
 import { fetchSettled, fetchShown } from './graph.ts';
 import { hasAnyMarker, showsAddition, timesShown } from './marker.ts';
 import { patchPage } from './patch.ts';
+import { Uploads } from './uploads.ts';
 
 type Position = 'end' | 'start';
+
+interface Placement {
+  position?: Position | undefined;
+  /** Go ahead though text that ink marks would move. */
+  ignoreInk?: boolean | undefined;
+}
 
 const NO_OUTLINE =
   'Nothing was written: the page has no typed text to add to, and OneNote would not start any. Type a word on it in OneNote first, or use create_page.';
@@ -41,8 +48,9 @@ async function planOnPage(call: Call, located: LocatedPage, content: string, pos
   return { page: settled, commands: await commandsFor(settled, content, position) };
 }
 
-function append(call: Call, located: LocatedPage, fragment: string, position: Position) {
+function append(call: Call, located: LocatedPage, fragment: string, { position = 'end', ignoreInk }: Placement) {
   const result = { appended: true };
+  const uploads = new Uploads(call);
   return patchPage(call, located, {
     kind: 'append',
     request: [fragment, position],
@@ -50,7 +58,11 @@ function append(call: Call, located: LocatedPage, fragment: string, position: Po
 
     async plan(marker) {
       const content = await compute.markFragment(fragment, marker);
-      const { page, commands } = await planOnPage(call, located, content, position);
+      await uploads.collect([content]);
+      const { page, commands: planned } = await planOnPage(call, located, content, position);
+      const { commands, parts } = await uploads.forUpdate(planned, { ...located, html: page.html });
+      const mayMoveText = position === 'start' && !ignoreInk;
+      if (mayMoveText && page.ink) await compute.refuseToMoveMarkedText(page.html, page.ink, commands);
       const before = visibleHash(await compute.readPage(page.html));
       const evidence = { before, times: await timesShown(page.html, fragment) };
       // A change in the page may be an earlier write showing, so the marker is the better sign where it will be kept.
@@ -59,7 +71,7 @@ function append(call: Call, located: LocatedPage, fragment: string, position: Po
       function explain(error: unknown) {
         if (isFailure(error, 'conflict') && !/<div\b/i.test(page.html)) throw new Failure('unsupported', NO_OUTLINE);
       }
-      return { commands, evidence, result, change, explain };
+      return { commands, parts, evidence, result, change, explain };
     },
 
     async look({ marker, evidence }) {
@@ -74,11 +86,11 @@ export async function appendToPage(
   call: Call,
   target: string | (Names & { pageTitle: string }),
   content: Content,
-  position: Position,
+  placement: Placement,
 ) {
   const fragment = await compute.composeFragment(content);
-  if (typeof target === 'string') return append(call, await locatePage(call, target), fragment, position);
+  if (typeof target === 'string') return append(call, await locatePage(call, target), fragment, placement);
   const { section, page, matchedBy } = await pageToWrite(call, target, target.pageTitle);
-  const appended = await append(call, { section, page }, fragment, position);
+  const appended = await append(call, { section, page }, fragment, placement);
   return { ...appended, matchedBy };
 }

@@ -4,7 +4,7 @@ import { addNewPage } from '../../mirror/changes.ts';
 import { type Section, stampTime } from '../../mirror/session.ts';
 import { tidyName } from '../../page/model/names.ts';
 import type { PageInfo } from '../../page/model/source.ts';
-import { pageDocument } from '../../page/write/compose.ts';
+import { pageDocument } from '../../page/write/document.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { ignoring } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
@@ -17,6 +17,7 @@ import { withGraphAt } from './graph.ts';
 import { showsAddition } from './marker.ts';
 import { runWrite } from './pipeline.ts';
 import { renamePage } from './rename.ts';
+import { Uploads } from './uploads.ts';
 
 /** Each costs a request. */
 const CANDIDATES_READ = 8;
@@ -68,6 +69,7 @@ async function findCreated(call: Call, wanted: NewPage, attempt: CreateAttempt) 
 function send(call: Call, wanted: NewPage) {
   const { section, title, fragment } = wanted;
   const landed = (page: PageInfo) => ({ result: { page }, change: addNewPage(section, page) });
+  const uploads = new Uploads(call);
   return runWrite(call, {
     identity: ['create', section.id, title, fragment],
     target: { sectionId: section.id },
@@ -76,8 +78,9 @@ function send(call: Call, wanted: NewPage) {
     async prepare(marker) {
       const stored = await call.mirror.storedPages(section.id);
       const namesakes = stored.filter((page) => hasTitle(page, title)).map((page) => page.id);
-      const document = pageDocument(title, await compute.markFragment(fragment, marker));
-      const create = () => withGraphAt(call, section, (endpoints) => endpoints.createPage(section.id, document));
+      const marked = pageDocument(title, await compute.markFragment(fragment, marker));
+      const { document, parts } = await uploads.forNewPage(marked);
+      const create = () => withGraphAt(call, section, (endpoints) => endpoints.createPage(section.id, document, parts));
       return { evidence: namesakes, send: () => create().then(landed) };
     },
 
@@ -105,7 +108,7 @@ async function create(call: Call, wanted: NewPage) {
 
 export async function createPage(call: Call, where: string | Names, writtenTitle: string, content: Content) {
   const title = cleanTitle(writtenTitle);
-  const fragment = isBlank(content) ? '' : await compute.composeFragment(content);
+  const fragment = isBlank(content) ? '' : await compute.composeFragment(content, title);
   if (typeof where === 'string') return create(call, { section: await locateSection(call, where), title, fragment });
   const { section, matchedBy } = await sectionByName(call, where, 'write');
   const created = await create(call, { section, title, fragment });

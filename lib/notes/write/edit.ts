@@ -3,18 +3,16 @@ import { z } from 'zod';
 import { compute } from '../../compute/compute.ts';
 import * as changes from '../../mirror/changes.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
-import { embedImages, type planEdits, type planTodo } from '../../page/edit/edit.ts';
-import { editEvidenceSchema } from '../../page/edit/evidence.ts';
+import type { planEdits, planTodo } from '../../page/edit/edit.ts';
+import { editEvidenceSchema } from '../../page/edit/evidence-schema.ts';
 import { SECOND } from '../../platform/clock.ts';
-import { Failure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { locatePage } from '../read/locate.ts';
-import { fetchSettled, fetchShown, withGraphAt } from './graph.ts';
+import { fetchSettled, fetchShown } from './graph.ts';
 import { patchPage } from './patch.ts';
+import { Uploads } from './uploads.ts';
 
 const MAX_QUOTED = 2000;
-const MAX_RESENT_IMAGES = 6;
-const MAX_RESENT_BYTES = 3 * 2 ** 20;
 /** After downloads that took longer, the page is read again. */
 const QUICK_DOWNLOAD_MS = SECOND;
 
@@ -28,31 +26,25 @@ const evidenceSchema = z.object({
 type Evidence = z.infer<typeof evidenceSchema>;
 
 type Planner = (html: string) => Promise<ReturnType<typeof planEdits>>;
-type Images = Map<string, { bytes: Buffer; type: string }>;
 
-/** Replacing an element drops its pictures unless their bytes are sent again. */
-async function downloadImages(call: Call, { section }: LocatedPage, urls: string[], images: Images): Promise<void> {
-  if (urls.length > MAX_RESENT_IMAGES) {
-    throw new Failure(
-      'unsupported',
-      `Nothing was written: this edit would have to send ${urls.length} pictures again, and the limit is ${MAX_RESENT_IMAGES}. Make it in OneNote.`,
-    );
-  }
-  async function download(url: string) {
-    const options = { maxBytes: MAX_RESENT_BYTES };
-    images.set(url, await withGraphAt(call, section, (endpoints) => endpoints.resource(url, options)));
-  }
-  await Promise.all(urls.filter((url) => !images.has(url)).map(download));
+interface Rewrite {
+  /** Equal for two calls that ask for the same thing. */
+  request: unknown;
+  planner: Planner;
+  isIdempotent: boolean;
+  /** Whether to refuse it if text that ink marks would move. */
+  heedsInk: boolean;
 }
 
-async function planOnPage(call: Call, located: LocatedPage, planner: Planner, images: Images) {
+async function planOnPage(call: Call, located: LocatedPage, planner: Planner, uploads: Uploads) {
   const { clock } = call.runtime;
   for (;;) {
-    const { html } = await fetchSettled(call, located);
+    const { html, ink } = await fetchSettled(call, located);
     const plan = await planner(html);
+    const contents = plan.commands.map(({ content }) => content);
     const startedAt = clock.now();
-    await downloadImages(call, located, plan.images, images);
-    if (clock.now() - startedAt < QUICK_DOWNLOAD_MS) return { html, plan };
+    const fetchedAny = await uploads.collect(contents, { ...located, html });
+    if (!fetchedAny || clock.now() - startedAt < QUICK_DOWNLOAD_MS) return { html, ink, plan };
   }
 }
 
@@ -66,9 +58,9 @@ const quoted = ({ before, after }: Evidence['changes'][number]) => ({
   after: after.slice(0, MAX_QUOTED),
 });
 
-async function rewrite(call: Call, pageId: string, request: unknown, planner: Planner, isIdempotent: boolean) {
+async function rewrite(call: Call, pageId: string, { request, planner, isIdempotent, heedsInk }: Rewrite) {
   const located = await locatePage(call, pageId);
-  const images: Images = new Map();
+  const uploads = new Uploads(call);
   return patchPage<Evidence, { changed: boolean; changes: Evidence['changes'] }>(call, located, {
     kind: 'edit',
     request: [request],
@@ -76,12 +68,15 @@ async function rewrite(call: Call, pageId: string, request: unknown, planner: Pl
     isIdempotent,
 
     async plan() {
-      const { html, plan } = await planOnPage(call, located, planner, images);
+      const { html, ink, plan } = await planOnPage(call, located, planner, uploads);
       if (plan.commands.length === 0) return { result: { changed: false, changes: plan.changes } };
+      const { commands, parts } = await uploads.forUpdate(plan.commands, { ...located, html });
+      if (heedsInk && ink) await compute.refuseToMoveMarkedText(html, ink, commands);
       const before = changes.visibleHash(await compute.readPage(html));
       const willShow = plan.changes.some((change) => change.before !== change.after);
       return {
-        commands: embedImages(plan.commands, images),
+        commands,
+        parts,
         evidence: { before, changes: plan.changes.map(quoted), lines: plan.evidence },
         result: { changed: true, changes: plan.changes },
         change: willShow ? changes.editPage(before) : changes.noChange(),
@@ -97,8 +92,12 @@ async function rewrite(call: Call, pageId: string, request: unknown, planner: Pl
   });
 }
 
-export const editPage = (call: Call, pageId: string, edits: Parameters<typeof planEdits>[1]) =>
-  rewrite(call, pageId, edits, (html) => compute.planEdits(html, edits), false);
+export function editPage(call: Call, pageId: string, edits: Parameters<typeof planEdits>[1], ignoreInk = false) {
+  const planner: Planner = (html) => compute.planEdits(html, edits);
+  return rewrite(call, pageId, { request: edits, planner, isIdempotent: false, heedsInk: !ignoreInk });
+}
 
-export const setTodo = (call: Call, pageId: string, todo: Parameters<typeof planTodo>[1]) =>
-  rewrite(call, pageId, todo, (html) => compute.planTodo(html, todo), true);
+export function setTodo(call: Call, pageId: string, todo: Parameters<typeof planTodo>[1]) {
+  const planner: Planner = (html) => compute.planTodo(html, todo);
+  return rewrite(call, pageId, { request: todo, planner, isIdempotent: true, heedsInk: false });
+}

@@ -1,7 +1,7 @@
 // A marker is the `data-id` that a write puts on what it adds, so that the addition can be recognised.
 import { randomBytes } from 'node:crypto';
 import { compute } from '../../compute/compute.ts';
-import { pageDocument } from '../../page/write/compose.ts';
+import { pageDocument } from '../../page/write/document.ts';
 
 const PREFIX = 'mcp-';
 

@@ -1,6 +1,6 @@
 // What all writes to an existing page share. Each kind of them is a `Patch`, in a file of its own.
 import type { LocatedPage } from '../../mirror/session.ts';
-import type { PatchCommand } from '../../page/model/patch.ts';
+import type { Part, PatchCommand } from '../../page/model/patch.ts';
 import { ignoring, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { identify } from '../read/entries.ts';
@@ -12,6 +12,8 @@ import { instantNow } from './time.ts';
 
 export interface PlannedPatch<Evidence, Result> extends Landed<Result> {
   commands: PatchCommand[];
+  /** The bytes of the pictures and files that the commands name. */
+  parts?: Part[];
   evidence: Evidence;
   /** May throw a clearer failure in place of OneNote's refusal. */
   explain?(error: unknown): void;
@@ -28,7 +30,7 @@ export interface Patch<Evidence, Result>
 
 async function send(call: Call, { section, page }: LocatedPage, planned: PlannedPatch<unknown, unknown>) {
   try {
-    await withGraphAt(call, section, (endpoints) => endpoints.patchPage(page.id, planned.commands));
+    await withGraphAt(call, section, (endpoints) => endpoints.patchPage(page.id, planned.commands, planned.parts));
   } catch (error) {
     planned.explain?.(error);
     throw call.mirror.changes.explainNotFound(page.id, error);

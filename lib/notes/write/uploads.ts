@@ -3,8 +3,8 @@
 import { compute } from '../../compute/compute.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
 import { MAX_REQUEST_BYTES, type Part, type PatchCommand } from '../../page/model/patch.ts';
-import { isDataAddress, isPictureType, type Reference, referenceIn } from '../../page/write/media.ts';
 import type { Upload } from '../../page/write/parts.ts';
+import { isDataAddress, isPictureType, type Reference, referenceIn } from '../../page/write/sources.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { openPage } from '../read/locate.ts';
@@ -28,8 +28,9 @@ export class Uploads {
     this.#call = call;
   }
 
-  async collect(contents: string[], own?: OwnPage): Promise<void> {
-    if (!hasMedia(contents)) return;
+  /** Says whether there were any that it did not have yet. */
+  async collect(contents: string[], own?: OwnPage): Promise<boolean> {
+    if (!hasMedia(contents)) return false;
     const media = await compute.mediaIn(contents);
     if (media.length > MAX_PICTURES_AND_FILES) {
       throw new Failure(
@@ -37,9 +38,9 @@ export class Uploads {
         `Nothing was written. This would send ${media.length} pictures and files, and the limit for one write is ${MAX_PICTURES_AND_FILES}.`,
       );
     }
-    for (const { source, isPicture } of media) {
-      if (!this.#bySource.has(source)) this.#bySource.set(source, await this.#load(source, isPicture, own));
-    }
+    const missing = media.filter(({ source }) => !this.#bySource.has(source));
+    for (const { source, isPicture } of missing) this.#bySource.set(source, await this.#load(source, isPicture, own));
+    return missing.length > 0;
   }
 
   async forNewPage(document: string): Promise<{ document: string; parts: Part[] }> {

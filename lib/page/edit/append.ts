@@ -8,23 +8,12 @@ import { pixels, positionOf, styleOf } from '../model/style.ts';
 /** Where OneNote starts the outline of a page that has none. */
 const FIRST_OUTLINE_TOP = 115;
 const FILE_ICON_HEIGHT = 80;
-const MAX_STRAYS = 2;
-const STRAY_DISTANCE = 5000;
 /** Nothing further down is worth thousands more blank lines. */
 const DEEPEST_PADDING = 100_000;
 
 function pictureBottom(picture: Element): number {
   const height = pixels(picture.attribs.height) ?? pixels(styleOf(picture).get('height')) ?? FILE_ICON_HEIGHT;
   return (positionOf(picture)?.top ?? 0) + height;
-}
-
-/** The bottom of the writing, less a last mark or two that lie far below all the rest. */
-export function writingBottom(strokeBottoms: number[]): number | undefined {
-  const lowest = strokeBottoms.toSorted((a, b) => b - a).slice(0, MAX_STRAYS + 1);
-  const strays = lowest.findLastIndex(
-    (bottom, index) => bottom - (lowest[index + 1] ?? 0) > STRAY_DISTANCE && index < MAX_STRAYS,
-  );
-  return lowest[strays + 1];
 }
 
 /**

@@ -8,7 +8,7 @@ import { Format } from '../read/formats.ts';
 import { QUOTE_STYLE } from '../write/allowlist.ts';
 import { allowedBlocks, flattened } from '../write/build.ts';
 import { inlineMarkdownToHtml, type LinkDefinitions } from '../write/from-markdown.ts';
-import { referenceIn } from '../write/media.ts';
+import { referenceIn } from '../write/sources.ts';
 
 /** What the start and end of a line of Markdown say about its paragraph. */
 export interface Shape {

@@ -1,11 +1,11 @@
 // Tells whether an edit shows on a later reading of its page, on which the user may have changed other lines.
 // A "line" here is a whole paragraph, list item or table row, known by a short hash of its Markdown.
-import { z } from 'zod';
 import { digest } from '../../platform/hash.ts';
 import { parsePage } from '../model/parse.ts';
 import { PageContent } from '../read/blocks.ts';
 import { PageMarkdown } from '../read/markdown.ts';
 import { stretches } from './align.ts';
+import type { EditEvidence } from './evidence-schema.ts';
 
 const CONTEXT_LINES = 3;
 /** A PATCH is all or nothing, so a sample of what it changes is enough. */
@@ -16,18 +16,6 @@ const HASH_LENGTH = 10;
 const PAGE_START = '^';
 const PAGE_END = '$';
 
-const beforeAndAfter = <T extends z.ZodType>(value: T) => z.object({ before: value, after: value });
-
-/** Plain data of at most a few kilobytes, with none of the page's text. */
-export const editEvidenceSchema = z.object({
-  /** The hash of the whole page. */
-  page: beforeAndAfter(z.string()),
-  /** How often the page has each line that the edit adds or takes away. */
-  counts: z.array(beforeAndAfter(z.number()).extend({ line: z.string() })),
-  /** Each changed spot, with the lines around it. */
-  spots: z.array(beforeAndAfter(z.array(z.string()))),
-});
-export type EditEvidence = z.infer<typeof editEvidenceSchema>;
 export type EditOutcome = 'applied' | 'not-applied' | 'unknown';
 
 /** List numbers and references such as `image-2` shift when the user adds something further up. */

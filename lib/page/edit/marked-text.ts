@@ -17,7 +17,8 @@ const UNNOTICED_SHIFT = 6;
 /** In px. A stroke this near a marked word that is changed, such as the arrow to its ring, belongs with that word. */
 const SAME_ANNOTATION = 12;
 /** The share of a line's height, and of a word's width, that ink must cover. */
-const LEAST_COVER = { height: 0.35, width: 0.5 };
+const COVERED = { height: 0.6, width: 0.5 };
+const TOUCHED_HEIGHT = 0.3;
 /** The ends of an arrow are at least this share of its length apart. Those of a ring are not. */
 const STRAIGHTNESS = 0.7;
 const MAX_WORD_DIFFERENCES = 3000;
@@ -38,14 +39,19 @@ function isStraight({ points }: Stroke): boolean {
   return distance(0, last) > STRAIGHTNESS * length;
 }
 
-/** How much of a word's width an area covers, if it is on the word's line. */
-function coveredWidth(area: Box, { box }: Word): number {
-  if (!overlaps(area, box)) return 0;
-  const shared = intersection(area, box);
-  return shared.height >= LEAST_COVER.height * Math.min(area.height, box.height) ? shared.width : 0;
+/** Whether an area is on a word's line, by the share of the thinner of the two that they have in common. */
+function isOnLine(area: Box, { box }: Word, share: number): boolean {
+  return overlaps(area, box) && intersection(area, box).height >= share * Math.min(area.height, box.height);
 }
 
-const covers = (area: Box, word: Word): boolean => coveredWidth(area, word) >= LEAST_COVER.width * word.box.width;
+function covers(area: Box, word: Word): boolean {
+  return isOnLine(area, word, COVERED.height) && intersection(area, word.box).width >= COVERED.width * word.box.width;
+}
+
+function sharedArea(area: Box, { box }: Word): number {
+  const { width, height } = intersection(area, box);
+  return width * height;
+}
 
 function marksOf(strokes: Stroke[], words: Word[]): Mark[] {
   if (words.length === 0) return [];
@@ -58,9 +64,9 @@ function marksOf(strokes: Stroke[], words: Word[]): Mark[] {
     const near = index
       .search(area.x, area.y, area.x + area.width, area.y + area.height)
       .flatMap((at) => words[at] ?? []);
-    const touched = near.filter((word) => coveredWidth(area, word) > 0);
+    const touched = near.filter((word) => isOnLine(area, word, TOUCHED_HEIGHT));
     const covered = touched.filter((word) => covers(area, word));
-    const closest = touched.sort((a, b) => coveredWidth(area, b) - coveredWidth(area, a)).slice(0, 1);
+    const closest = touched.sort((a, b) => sharedArea(area, b) - sharedArea(area, a)).slice(0, 1);
     return touched.length > 0 ? [{ area, words: covered.length > 0 ? covered : closest }] : [];
   }
 

@@ -3,7 +3,8 @@ import type { PatchCommand } from '../model/patch.ts';
 import { PageContent } from '../read/blocks.ts';
 import { PageMarkdown } from '../read/markdown.ts';
 import { stretches } from './align.ts';
-import { type EditEvidence, evidenceOf } from './evidence.ts';
+import { evidenceOf } from './evidence.ts';
+import type { EditEvidence } from './evidence-schema.ts';
 
 export interface EditPlan {
   /** Their pictures and files have yet to be given their bytes. */

@@ -8,8 +8,8 @@ import { element, setChildren } from '../model/xhtml.ts';
 import { holdsBlocks } from '../read/blocks.ts';
 import { localName } from '../read/math.ts';
 import { TIGHT } from '../write/build.ts';
-import { isMediaSource, isPictureType } from '../write/media.ts';
 import { isPointless, styled } from '../write/runs.ts';
+import { isMediaSource, isPictureType } from '../write/sources.ts';
 
 /** Any plain name, except the ids and resource addresses that Graph makes itself. */
 const SENT_ATTRIBUTE = /^(?!id$|data-(fullres-)?src)[a-z][a-z\d-]*$/;

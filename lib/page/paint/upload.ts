@@ -1,8 +1,8 @@
 // Turns the bytes of a picture into one of the types that OneNote takes.
 import { unescape as decodeEscapes } from 'node:querystring';
 import { Failure } from '../../platform/errors.ts';
-import { isPictureType } from '../write/media.ts';
 import type { Upload } from '../write/parts.ts';
+import { isPictureType } from '../write/sources.ts';
 import { encode, openRaster, toPixels } from './raster.ts';
 import { isRaster, sniff } from './sniff.ts';
 

@@ -2,14 +2,16 @@ import { findOne, textContent } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import { foldName } from '../model/names.ts';
 import { parsePage } from '../model/parse.ts';
-import { asTyped, escapeXml, toXhtml } from '../model/xhtml.ts';
+import { asTyped, toXhtml } from '../model/xhtml.ts';
 import type { Block } from '../read/blocks.ts';
 import { plainText } from '../read/read.ts';
 import { allowedBlocks, buildBlocks } from './build.ts';
 import { markdownToHtml } from './from-markdown.ts';
-import { referenceIn } from './media.ts';
 import { mediaIn } from './parts.ts';
 import { refuseOversized, refuseTooIntricate } from './size.ts';
+import { referenceIn } from './sources.ts';
+
+export { pageDocument } from './document.ts';
 
 type Content = { markdown: string } | { htmlFragment: string };
 
@@ -58,10 +60,6 @@ export function composeFragment(content: Content, title?: string): string {
   refuseBareReferences(fragment);
   return fragment;
 }
-
-/** Without `data-absolute-enabled` everything goes into one outline, which later appends extend. */
-export const pageDocument = (title: string, fragment: string): string =>
-  `<!DOCTYPE html>\n<html><head><title>${escapeXml(title)}</title></head><body>${fragment}</body></html>`;
 
 /** Puts `marker` where it will survive: OneNote keeps a `data-id` only on an element with content. */
 export function markFragment(fragment: string, marker: string): string {

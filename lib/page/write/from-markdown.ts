@@ -7,9 +7,9 @@ import { ELEMENTS, escapeBox } from '../read/escape.ts';
 import { isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
 import { withLettersAsNumbers } from './lettered-lists.ts';
-import { isMediaSource } from './media.ts';
 import { readPictures } from './media-rules.ts';
 import { nestLeniently } from './nesting.ts';
+import { isMediaSource } from './sources.ts';
 import { type LooseRows, readRows, refuseLongRows } from './table-rows.ts';
 
 /** What lines such as `[name]: https://…` define. */

@@ -1,32 +1,15 @@
-// Pictures and files in new content. Each has a source: a `data:` address that holds its bytes, or a reference to an
-// attachment of a page. The source stays in the HTML until `parts.ts` swaps it for a part of the request.
+// Finds the pictures and files in new content, and refuses those with a source that cannot be sent.
 import { type Element, isTag, Text } from 'domhandler';
 import { textContent } from 'domutils';
 import { Parser } from 'htmlparser2';
 import { Failure } from '../../platform/errors.ts';
 import { element, legalXml } from '../model/xhtml.ts';
+import { isMediaSource, referenceIn } from './sources.ts';
 
-export interface Reference {
-  /** Absent for the page that is being written to. */
-  pageId: string | undefined;
-  /** As in the Markdown: `image-1`, `file-1`. */
-  ref: string;
-}
-
-const REFERENCE = /^(?:([\w!-]{1,200})\/)?((?:image|file)-\d{1,9})$/;
 const SHOWN_CHARACTERS = 80;
 const HOW_TO_SEND =
   'Write a picture as <svg>…</svg> or as a data: address, or name one that is on a page: ![](PAGE_ID/image-1), [name](PAGE_ID/file-1).';
 
-export function referenceIn(source: string): Reference | undefined {
-  const [, pageId, ref] = REFERENCE.exec(source) ?? [];
-  return ref ? { pageId, ref } : undefined;
-}
-
-export const isDataAddress = (source: string): boolean => /^data:/i.test(source);
-export const isMediaSource = (source: string): boolean => isDataAddress(source) || !!referenceIn(source);
-/** The types that Graph lists for pictures. */
-export const isPictureType = (type: string): boolean => /^image\/(png|jpeg|gif|bmp|tiff)$/.test(type);
 const isWebAddress = (source: string): boolean => /^https?:\/\/\S/i.test(source);
 
 export const svgAddress = (svg: string): string => `data:image/svg+xml;base64,${Buffer.from(svg).toString('base64')}`;
