@@ -11,7 +11,8 @@ import { datedBy } from './check/freshness.ts';
 import { type IndexQuery, queryIndex } from './check/indexing.ts';
 import { readListing } from './check/listing.ts';
 import { locatePage, locateSection } from './check/locate.ts';
-import { readPage } from './check/page.ts';
+import { type OpenPage, readPage } from './check/page.ts';
+import { recognisedWordsOf } from './check/recognition.ts';
 import { confirmGroups, confirmTree, readChildren, readNotebooks } from './check/structure.ts';
 import { survey } from './check/survey.ts';
 import { mirrorStatus } from './status.ts';
@@ -120,6 +121,10 @@ export class MirrorSession {
 
   queryIndex<T>(query: IndexQuery<T>) {
     return queryIndex(this.#context, query, this.#transcriptCursor);
+  }
+
+  recognisedWords(page: OpenPage) {
+    return recognisedWordsOf(this.#context, page);
   }
 
   storedFile(located: LocatedPage, attachment: Attachment) {

@@ -7,6 +7,7 @@ import { pathOf, unreachableNotebooks } from './store/catalog.ts';
 import type { Policy } from './store/selection.ts';
 import type { View } from './store/view.ts';
 import { lastReport } from './sync/reports.ts';
+import { sectionFilesStatus } from './sync/section-files/status.ts';
 
 const PROBLEMS_SHOWN = 30;
 /** The share of each hour that background work may use. */
@@ -58,6 +59,7 @@ export async function mirrorStatus(mirror: MirrorParts) {
     state: hasStarted ? progress : 'not synced yet',
     coverage: { notebooks: notebookCounts(view), sections: sections.length, sectionsListed, pagesKnown, pagesStored },
     backlog: hasStarted ? { ...backlog, minutesToFinish } : undefined,
+    sectionFiles: await sectionFilesStatus(context),
     sectionsToRecheck: sectionsToRecheck(view),
     treeCheckedAt: checkedAt ? timestamp(checkedAt) : undefined,
     lastSync: sync && { at: timestamp(sync.at), ok: sync.ok },

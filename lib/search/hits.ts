@@ -14,6 +14,7 @@ export interface Hit {
   changedAt: number;
   /** Only for a page that has, or had, ink. */
   transcript?: TranscriptState;
+  fromSectionFile?: true;
   /** The opening words of a page that has no title. */
   preview?: string;
 }
@@ -62,7 +63,8 @@ export function hitAt(database: IndexDatabase, key: number): Hit {
      FROM pages JOIN texts ON page = pages.key JOIN sections ON sections.key = section WHERE pages.key = ?`,
     key,
   );
-  const { id, title, createdDateTime, lastModifiedDateTime, changedAt } = parseStoredJson<IndexedPage>(row.listing);
+  const page = parseStoredJson<IndexedPage>(row.listing);
+  const { id, title, createdDateTime, lastModifiedDateTime, changedAt } = page;
   const hit: Hit = {
     id,
     sectionId: row.sectionId,
@@ -71,6 +73,7 @@ export function hitAt(database: IndexDatabase, key: number): Hit {
     lastModifiedDateTime,
     changedAt: changedAt || 0,
   };
+  if (page.fromSectionFile) hit.fromSectionFile = true;
   if (row.transcript) hit.transcript = row.transcript;
   if (UNTITLED.test(title.trim())) {
     const texts = database.one<PageTexts>('SELECT body, transcript, recognised FROM texts WHERE page = ?', key);

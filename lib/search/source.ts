@@ -23,6 +23,9 @@ export interface IndexedPage {
   linkId?: string;
   /** A name for `readText` that changes with the content. Absent until the page is fetched. */
   html?: string | undefined;
+  /** The content is from a section file, and Graph has not sent the page. Such ink has no id yet. */
+  fromSectionFile?: true;
+  hasInk?: boolean;
   inkId?: string | undefined;
   /** A name for `readText`, whose text is the page's `RecognisedWords` as JSON. */
   recognised?: string | undefined;

@@ -26,7 +26,7 @@ export function lastCheckedAt(view: View): number {
 }
 
 /** When the section's stamp was last seen. The tree request shows it, unless it lies in a nested group. */
-function stampCheckedAt(view: View, section: Section): number {
+export function stampCheckedAt(view: View, section: Section): number {
   if (!section.notebookId || !section.parentId) return 0;
   const group = view.catalog.groups.get(section.parentId);
   const isNested = group && group.parentId !== section.notebookId;

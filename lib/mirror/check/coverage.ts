@@ -13,6 +13,8 @@ export interface Coverage {
   pagesStored: number;
   /** Listed, and not fetched yet. */
   pagesMissing: number;
+  /** Those of them whose text is known from a section file. */
+  pagesFromFiles: number;
   pagesFailed: number;
   sectionsListed: number;
   sectionsUnlisted: number;
@@ -52,6 +54,7 @@ export function coverageOf(context: Context, sections: Section[]): Coverage {
     pagesKnown: sum(sections, 'pages'),
     pagesStored: sum(mirrored, 'pages') - sum(mirrored, 'missing') - sum(mirrored, 'failed'),
     pagesMissing: sum(mirrored, 'missing'),
+    pagesFromFiles: mirrored.reduce((total, { summary }) => total + (summary?.file?.standingIn ?? 0), 0),
     pagesFailed: sum(sections, 'failed'),
     sectionsListed: listed.length,
     sectionsUnlisted: readable.length - listed.length,

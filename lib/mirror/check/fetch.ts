@@ -58,7 +58,10 @@ export async function uploadCopy(context: Context, located: LocatedPage, fetched
     upload(words, copy.recognised, page.copy?.recognised),
   ]);
 
-  const dropped = Object.keys(page.downloads ?? {}).filter((resource) => !fetched.html.includes(resource));
+  const paired = page.extract?.attachments?.flatMap(({ resourceId }) => resourceId ?? []) ?? [];
+  const dropped = [...Object.keys(page.downloads ?? {}), ...paired].filter(
+    (resource) => !fetched.html.includes(resource),
+  );
   const update: Update = (draft) => storeCopy(draft, section.id, page.id, copy, dropped);
   const hasNewInk = copy.inkId !== undefined && copy.ink !== page.copy?.ink;
   return { update, hasNewInk, differs: differs(page.copy, copy) };

@@ -6,6 +6,7 @@ import type { SearchIndex } from '../../search/index.ts';
 import type { IndexedPage, IndexSource } from '../../search/source.ts';
 import { getText } from '../store/blobs.ts';
 import { changedAt } from '../store/change.ts';
+import { inForce } from '../store/extracts.ts';
 import { forgetBlobs } from '../store/page-blobs.ts';
 import type { PageRecord, Section } from '../store/records.ts';
 import { visiblePages } from '../store/summary.ts';
@@ -25,6 +26,16 @@ export const indexedPage = (page: PageRecord): IndexedPage => ({
   attachmentTexts: Object.values(page.downloads ?? {}).flatMap((download) => download.text ?? []),
 });
 
+/** The page, with what its section file adds to its copy or gives in place of one. */
+function withExtract(page: PageRecord, listedUnder: string | undefined): IndexedPage {
+  const indexed = indexedPage(page);
+  if (!page.extract) return indexed;
+  const { html, recognised, attachmentTexts } = inForce(page, listedUnder);
+  const texts = new Set([...indexed.attachmentTexts, ...attachmentTexts]);
+  const enriched = { ...indexed, recognised, attachmentTexts: [...texts] };
+  return html ? { ...enriched, html, fromSectionFile: true, hasInk: page.extract.inkHash !== undefined } : enriched;
+}
+
 /** `lost` collects the blobs that the index asks for and the store does not have. */
 function indexSource({ view, runtime }: Context, lost: Set<string>): IndexSource {
   const { head, catalog } = view;
@@ -36,7 +47,7 @@ function indexSource({ view, runtime }: Context, lost: Set<string>): IndexSource
     sections,
     async pagesOf(sectionId) {
       const manifest = await view.manifest(sectionId).catch(ignoring('store-unavailable'));
-      return manifest && visiblePages(manifest).map(indexedPage);
+      return manifest && visiblePages(manifest).map((page) => withExtract(page, manifest.listedUnder));
     },
     async readText(name) {
       const text = await getText(runtime.blobs, name);

@@ -26,6 +26,7 @@ function lockSection(manifest: Manifest, fault: Fault): void {
   manifest.listedAt = undefined;
   manifest.listedUnder = undefined;
   manifest.unlocatedEdit = undefined;
+  manifest.file = undefined;
   manifest.problem = nextProblem(manifest.problem, fault);
 }
 
@@ -46,6 +47,7 @@ export function pageProblem(located: LocatedPage, fault: Fault): Update {
     draft.updatePage(located, (page) => {
       if ((page.copy?.fetchedAt ?? 0) > fault.at) return page;
       if (isGone) draft.voidListing(located.section.id, fault.at);
-      return { ...page, problem: nextProblem(page.problem, fault), copy: isGone ? undefined : page.copy };
+      const failed = { ...page, problem: nextProblem(page.problem, fault) };
+      return isGone ? { ...failed, copy: undefined, extract: undefined } : failed;
     });
 }

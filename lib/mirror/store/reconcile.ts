@@ -3,6 +3,7 @@ import type { PageInfo } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
+import { besideCopy } from './extracts.ts';
 import { movedTo, titleAfterWrites } from './pending-writes.ts';
 import type { Change, Copy, Head, Manifest, PageRecord, Section } from './records.ts';
 
@@ -126,7 +127,7 @@ function noteFoundEdit(manifest: Manifest, page: PageRecord, before: Copy, after
   manifest.unlocatedEdit = undefined;
 }
 
-/** Stores a fetch, unless the page has gone or a later fetch got there first. `dropped` are downloads that it no longer shows. */
+/** Stores a fetch, unless the page has gone or a later fetch got there first. `dropped` are resources that it no longer shows. */
 export async function storeCopy(
   draft: Draft,
   sectionId: string,
@@ -142,6 +143,7 @@ export async function storeCopy(
   const next: PageRecord = { ...page, copy, problem: undefined, change: isSettled ? undefined : page.change };
   if (dropped.length > 0)
     next.downloads = Object.fromEntries(Object.entries(page.downloads ?? {}).filter(([id]) => !dropped.includes(id)));
+  next.extract = besideCopy(page.extract, copy, dropped);
   if (isSettled || isDifferent) next.announced = undefined;
   if (page.copy && isDifferent && !page.announced)
     noteFoundEdit(manifest, next, page.copy, copy, draft.catalog.sections.get(sectionId)?.editedAt ?? 0);

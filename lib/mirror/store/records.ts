@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { withoutPlaceholder } from '../../page/model/web-url.ts';
+import { extract, fileState, fileSummary } from './extract-records.ts';
 
 const id = z.string();
 const time = z.number();
@@ -56,6 +57,7 @@ const page = z.object({
   /** A listing or a write of ours has told of an edit that no fetch has shown yet. */
   announced: z.boolean().optional(),
   copy: copy.optional(),
+  extract: extract.optional(),
   problem: problem.optional(),
   /** Images and attachments fetched so far, by resource id. */
   downloads: z.record(z.string(), download).optional(),
@@ -72,6 +74,7 @@ const manifest = z.object({
   unannouncedChangeAt: time.optional(),
   /** The section's stamp moved but no page's did. Sync fetches pages again, newest first, until one differs. */
   unlocatedEdit: unlocatedEdit.optional(),
+  file: fileState.optional(),
   problem: problem.optional(),
 });
 
@@ -89,6 +92,7 @@ export const manifestSchema = format1Manifest.transform(migrateManifest);
 /** What planning needs from a manifest without loading it. */
 const summary = z.object({
   manifest: z.string(),
+  file: fileSummary.optional(),
   listedAt: time.optional(),
   problem: problem.optional(),
   pages: z.number(),

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { editCandidates, nextReadAt, stampTime } from './change.ts';
+import { summarizeFile } from './extracts.ts';
 import type { Manifest, PageRecord, Section, Summary } from './records.ts';
 
 export const locatorOf = (pageId: string): string => crc32(pageId).toString(36);
@@ -24,6 +25,7 @@ export function summarize(name: string, manifest: Manifest): Summary {
   const missing = healthy.filter((page) => !page.copy);
   return {
     manifest: name,
+    file: summarizeFile(manifest),
     listedAt: manifest.listedAt,
     problem: manifest.problem,
     pages: pages.length,

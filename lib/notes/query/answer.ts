@@ -118,6 +118,7 @@ export async function answer<T>(call: Call, filters: Filters, query: Query<T>) {
   const coverage = {
     pages: outcome.pages,
     sections: `${survey.sectionsListed} of ${sectionCount}`,
+    fromSectionFiles: survey.pagesFromFiles || undefined,
     notCovered: gaps.length > 0 ? gaps : undefined,
   };
   const freshness = leastCurrent(survey.freshness, outcome.freshness);
@@ -129,7 +130,11 @@ export function pathOfHit({ mirror }: Call, { sectionId }: Hit): string {
   return section ? mirror.pathOf(section) : '';
 }
 
-export const entryOfHit = (call: Call, hit: Hit) => ({ ...pageEntry(hit), path: pathOfHit(call, hit) });
+export const entryOfHit = (call: Call, hit: Hit) => ({
+  ...pageEntry(hit),
+  path: pathOfHit(call, hit),
+  fromSectionFile: hit.fromSectionFile,
+});
 
 /** A result names corrections only when there are some. */
 export const ifAny = (corrected: Record<string, string> = {}) =>

@@ -20,15 +20,17 @@ function unreachableGap(names: string[]): string {
 
 /** What the mirror lacks. */
 export function gapsOf(mirror: MirrorSession, survey: FilteredSurvey): string[] {
-  const { sectionsUnlisted, pagesMissing, pagesFailed, unreadable } = survey;
+  const { sectionsUnlisted, pagesMissing, pagesFromFiles, pagesFailed, unreadable } = survey;
   const { notebooksUnmirrored, notebooksUnchecked, notebooksRefusing } = survey;
   const gaps: string[] = [];
   if (sectionsUnlisted > 0) {
     const advice = survey.isNarrowed ? 'ask again to reach more' : 'narrow by path to reach them now';
     gaps.push(`${counted(sectionsUnlisted, 'section')} skipped, not synced yet; ${advice}`);
   }
-  if (pagesMissing > 0 && !mirror.offline)
-    gaps.push(`${counted(pagesMissing, 'page')} still syncing, known by title only`);
+  const titlesOnly = pagesMissing - pagesFromFiles;
+  if (titlesOnly > 0 && !mirror.offline) gaps.push(`${counted(titlesOnly, 'page')} still syncing, known by title only`);
+  if (pagesFromFiles > 0)
+    gaps.push(`the latest edits to ${counted(pagesFromFiles, 'page')} known only from section files`);
   if (pagesFailed > 0) gaps.push(`${counted(pagesFailed, 'page')} that OneNote failed to send`);
   if (unreadable.length > 0) gaps.push(unreadableGap(mirror, unreadable));
   if (notebooksUnmirrored > 0)

@@ -48,6 +48,7 @@ export async function listTodos(call: Call, request: Todos, { offset, limit }: P
     context,
     tag: tag === 'to-do' ? undefined : tag,
     modelTranscribed: transcribed ? page.transcript : undefined,
+    fromSectionFile: page.fromSectionFile,
     pageId: page.id,
     pageTitle: page.title,
     path: pathOfHit(call, page),

@@ -53,7 +53,8 @@ export async function transcriptOf(
 }
 
 /** OneNote's first reading of each word, line by line, under a line that says what it is. */
-export function recognisedText({ recognised = [] }: OpenPage): string | undefined {
+export async function recognisedText(call: Call, page: OpenPage): Promise<string | undefined> {
+  const recognised = (await call.mirror.recognisedWords(page)) ?? [];
   const lines = recognised.map((words) => words.map(([first]) => first).join(' '));
   return lines.some((line) => line.trim()) ? [RECOGNITION_LABEL, ...lines].join('\n') : undefined;
 }

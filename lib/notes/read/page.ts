@@ -35,7 +35,7 @@ export async function readingOf(call: Call, page: OpenPage, { format, ink: mode,
   const transcript = ink.id ? await transcriptOf(call, page.page.id, ink.id, isBrief) : undefined;
   const isTranscribed = transcript?.state === 'current';
   const hasPictures = transcript !== undefined && (mode === 'tiles' || (mode === 'auto' && !isTranscribed));
-  const recognised = mode === 'text' && !isTranscribed ? recognisedText(page) : undefined;
+  const recognised = mode === 'text' && !isTranscribed ? await recognisedText(call, page) : undefined;
   const summary = {
     id: ink.id,
     strokeCount: ink.strokeCount,
