@@ -12,7 +12,7 @@ export const weeklyReview: Prompt = {
   goal: 'Review my recent OneNote notes with me. Change nothing.',
   steps: ({ path, since = '7d' }) => [
     `Read the pages that changed: ${toolCall('read_pages', { path, modifiedAfter: since })}`,
-    'Where an old page was only added to, get_page_changes with the same since shows which part is new.',
+    'Where an old page was only added to, look up its changes, and review only the new part.',
     `List what is still open, however old: ${toolCall('list_todos', { path, status: 'open' })}`,
     'Write a short review: what happened, by topic; decisions; open questions; and the open to-dos, with any that are ' +
       'overdue or have waited longest first. Name the page behind each point.',
