@@ -6,7 +6,7 @@ import type { Content } from './content.ts';
 import { type IndexDatabase, parseStoredJson } from './database.ts';
 import type { IndexedPage } from './source.ts';
 import { type PageTexts, tokensOf } from './tokens.ts';
-import { countForms } from './vocabulary.ts';
+import { queueForms } from './vocabulary.ts';
 
 export type TranscriptState = 'missing' | 'partial' | 'outdated' | 'current';
 
@@ -50,7 +50,7 @@ function deleteRows(database: IndexDatabase, keys: number[]): void {
   database.run("UPDATE state SET removals = removals + ?, leftovers = coalesce(leftovers, 'edited')", keys.length);
   const texts = keys.map((key) => database.one<PageTexts>('SELECT * FROM texts WHERE page = ?', key));
   const forms = texts.map((text) => tokensOf(text).forms);
-  countForms(database, forms, -1);
+  queueForms(database, forms, -1);
   for (const key of keys) {
     database.run('DELETE FROM positions WHERE rowid = ?', key);
     database.run('DELETE FROM counts WHERE rowid = ?', key);
@@ -132,7 +132,7 @@ export function putPages(database: IndexDatabase, entries: Entry[]): void {
   );
   const inserted = entries.map((entry) => insertRows(database, entry));
   const forms = inserted.map(({ tokens }) => tokens.forms);
-  countForms(database, forms, 1);
+  queueForms(database, forms, 1);
   database.run('UPDATE state SET generation = generation + 1');
   // Last and together, as most other statements make FTS5 write out what it has gathered.
   for (const { key, tokens } of inserted) {

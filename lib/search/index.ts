@@ -18,6 +18,7 @@ import { refreshSnapshot, retractSnapshot, SNAPSHOT_PREFIX, seedFromSnapshot } f
 import type { IndexSource } from './source.ts';
 import { type TodoRequest, todos } from './todos.ts';
 import { applyTranscripts, linkTranscripts, readTranscripts } from './transcript-sync.ts';
+import { updateVocabulary } from './vocabulary.ts';
 
 export type { Hit, PageFilter, Paging } from './hits.ts';
 export type { Coverage } from './lists.ts';
@@ -214,6 +215,7 @@ export class SearchIndex {
       await update(database, Infinity);
     }
     await linkTranscripts(database, store).catch(ignoring('store-unavailable'));
+    await updateVocabulary(database);
     // No sync looks after the file of an instance that only answers calls.
     if (runtime.settings.cloud && isErasingDue(database, runtime.clock.now())) {
       await eraseLeftovers(database, runtime.clock.now(), ERASING_STEPS_IN_A_CALL);

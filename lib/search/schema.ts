@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { TOKENIZER } from './tokens.ts';
 
 /** Any release may read or split text differently, so each builds its own index. Raise the number with the schema. */
-export const INDEX_VERSION = `3-${manifest.version}`;
+export const INDEX_VERSION = `4-${manifest.version}`;
 
 const FULL_TEXT = `content='', contentless_delete=1, tokenize="${TOKENIZER}"`;
 
@@ -42,6 +42,8 @@ export const SCHEMA = `
   CREATE INDEX tags_to_count ON tags (section, tag, checkbox, done);
   CREATE TABLE vocabulary (form TEXT PRIMARY KEY, letters INTEGER NOT NULL, pages INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   CREATE INDEX vocabulary_by_length ON vocabulary (length(form), letters);
+  CREATE TABLE forms_to_count (initial INTEGER NOT NULL, change INTEGER NOT NULL, forms TEXT NOT NULL) STRICT;
+  CREATE INDEX forms_by_initial ON forms_to_count (initial);
   CREATE TABLE transcripts (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
   CREATE TABLE transcripts_to_apply (page INTEGER PRIMARY KEY) STRICT;
   CREATE TABLE unpublished (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;

@@ -7,6 +7,7 @@ import { SCHEMA } from './schema.ts';
 import { type SearchRequest, search } from './search.ts';
 import type { IndexedPage, IndexSource } from './source.ts';
 import { type TodoRequest, todos } from './todos.ts';
+import { updateVocabulary } from './vocabulary.ts';
 
 const queriesOf = (database: IndexDatabase) => ({
   search: (request: SearchRequest) => search(database, request),
@@ -39,6 +40,7 @@ export async function askOnce<T>(
     database.exec(SCHEMA);
     await followSource(database, source);
     await readSections(runtime, database, source, { timeIsUp: () => false, maxReads: Infinity });
+    await updateVocabulary(database);
     return ask(queriesOf(database));
   } finally {
     database.close();

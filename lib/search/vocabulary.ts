@@ -4,6 +4,7 @@ import type { IndexDatabase } from './database.ts';
 
 const MIN_LENGTH_FOR_ONE_EDIT = 4;
 const MIN_LENGTH_FOR_TWO_EDITS = 8;
+const QUEUED_ROWS_IN_A_STEP = 128;
 
 /** A bit for each different letter. One edit adds at most one bit and takes away at most one. */
 function letterBits(form: string): number {
@@ -12,14 +13,45 @@ function letterBits(form: string): number {
   return bits;
 }
 
-/** Counts pages, given as their forms, into the vocabulary or out of it. */
-export function countForms(database: IndexDatabase, pages: Set<string>[], change: 1 | -1): void {
+/**
+ * Queues pages, given as their forms, to be counted into the vocabulary or out of it. Every batch of pages has words from
+ * all over the alphabet, so counting them at once would rewrite most of the table each time.
+ */
+export function queueForms(database: IndexDatabase, pages: Set<string>[], change: 1 | -1): void {
+  const byInitial = new Map<number, string>();
+  for (const forms of pages) {
+    for (const form of forms) {
+      const initial = form.charCodeAt(0);
+      byInitial.set(initial, `${byInitial.get(initial) ?? ''} ${form}`);
+    }
+  }
+  for (const [initial, forms] of byInitial) {
+    database.run('INSERT INTO forms_to_count VALUES (?, ?, ?)', initial, change, forms.slice(1));
+  }
+}
+
+function countSome(database: IndexDatabase): void {
+  const queued = database.all<{ change: number; forms: string }>(
+    `DELETE FROM forms_to_count WHERE rowid IN (SELECT rowid FROM forms_to_count ORDER BY initial, rowid LIMIT ?)
+     RETURNING change, forms`,
+    QUEUED_ROWS_IN_A_STEP,
+  );
   const changes = new Map<string, number>();
-  for (const forms of pages) for (const form of forms) changes.set(form, (changes.get(form) ?? 0) + change);
-  for (const [form, count] of changes) {
+  for (const { change, forms } of queued) {
+    for (const form of forms.split(' ')) changes.set(form, (changes.get(form) ?? 0) + change);
+  }
+  for (const [form, change] of changes) {
+    if (change === 0) continue;
     const upsert = 'INSERT INTO vocabulary VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET pages = pages + ?3';
-    database.run(upsert, form, letterBits(form), count);
+    database.run(upsert, form, letterBits(form), change);
     if (change < 0) database.run('DELETE FROM vocabulary WHERE form = ? AND pages <= 0', form);
+  }
+}
+
+/** Counts what has been queued, in short steps. */
+export async function updateVocabulary(database: IndexDatabase): Promise<void> {
+  while (database.all('SELECT 1 FROM forms_to_count LIMIT 1').length > 0) {
+    await database.writeInTurn(() => countSome(database));
   }
 }
 

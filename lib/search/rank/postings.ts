@@ -126,9 +126,11 @@ export class Postings {
 
   #addTitlePart(part: string): void {
     const trigrams = trigramsOf(part);
+    // A part that runs across words is seldom there by chance.
+    const weight = part.includes('_') ? 1 : TITLE_PART_WEIGHT;
     for (const slot of this.#matching(trigrams ? `"${trigrams}"` : `"${TRIGRAM}${part}"*`)) {
       if (this.frequencies[slot]) continue;
-      this.frequencies[slot] = TITLE_PART_WEIGHT;
+      this.frequencies[slot] = weight;
       this.pageCount++;
     }
   }

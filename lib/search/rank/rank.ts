@@ -23,7 +23,10 @@ const KEPT_FIRST = 3;
 /** Up to this many words are keywords, all of which are wanted. More are a question, which no page need repeat. */
 const MAX_KEYWORDS = 4;
 
-const Tier = { none: 0, someWords: 1, allWords: 2, allInTitle: 3, exactTitle: 4 };
+/** This many words in a row are remembered from the page, not met by chance. */
+const MIN_QUOTATION = 4;
+
+const Tier = { none: 0, someWords: 1, allWords: 2, allInTitle: 3, quotation: 4, exactTitle: 5 };
 
 class Ranking {
   readonly #database: IndexDatabase;
@@ -75,7 +78,7 @@ class Ranking {
   }
 }
 
-function tierOf(slot: number, { clauses, whole }: Lookup, isTitleLength: boolean): number {
+function tierOf(slot: number, { clauses, whole }: Lookup, queryLength: number, titleLength = 0): number {
   let present = 0;
   let inTitle = 0;
   for (const { postings, required } of clauses) {
@@ -83,8 +86,12 @@ function tierOf(slot: number, { clauses, whole }: Lookup, isTitleLength: boolean
     else if (required) return Tier.none;
     inTitle += postings.inTitle[slot] ?? 0;
   }
-  if (inTitle === clauses.length) return isTitleLength ? Tier.exactTitle : Tier.allInTitle;
-  if (whole?.frequencies[slot]) return Tier.allWords;
+  const isAllInTitle = inTitle === clauses.length;
+  const hasWhole = Boolean(whole?.frequencies[slot]);
+  if (isAllInTitle && titleLength === queryLength) return Tier.exactTitle;
+  if (hasWhole && queryLength >= MIN_QUOTATION) return Tier.quotation;
+  if (isAllInTitle) return Tier.allInTitle;
+  if (hasWhole) return Tier.allWords;
   if (present === clauses.length && present <= MAX_KEYWORDS) return Tier.allWords;
   return present > 0 ? Tier.someWords : Tier.none;
 }
@@ -105,10 +112,9 @@ function scoreQuery(database: IndexDatabase, ranking: Ranking, query: Query, { c
   for (const word of uncommon(database, phraseWords)) ranking.addTerm({ words: [word] }, PAIR_WEIGHT);
   for (const word of uncommon(database, query.stopWords)) ranking.addTerm({ words: [word] }, STOP_WORD_WEIGHT);
 
-  // A query of two words is itself a pair.
-  const isOnePair = query.whole?.words.length === 2;
-  if (whole) ranking.add(whole, isOnePair ? PAIR_WEIGHT : 1);
-  if (isOnePair) return;
+  if (whole) ranking.add(whole, 1);
+  // A query of two words is itself the only pair.
+  if (query.whole?.words.length === 2) return;
   for (const pair of query.pairs.slice(0, MAX_PAIRS)) {
     ranking.addTerm(pair, pair.words.length === 1 ? BIGRAM_WEIGHT : PAIR_WEIGHT);
   }
@@ -135,11 +141,11 @@ export function rank(
   { candidates, count }: { candidates: Iterable<number>; count: number },
 ): { total: number; slots: number[] } {
   const { titleLengths } = collectionOf(database);
-  const queryLength = (query.whole ?? query.clauses[0]?.terms[0])?.words.length;
+  const queryLength = (query.whole ?? query.clauses[0]?.terms[0])?.words.length ?? 0;
   const ranking = new Ranking(database);
   let bestTier = Tier.none;
   for (const slot of candidates) {
-    const tier = tierOf(slot, lookup, titleLengths[slot] === queryLength);
+    const tier = tierOf(slot, lookup, queryLength, titleLengths[slot]);
     if (tier === Tier.none) continue;
     ranking.tiers[slot] = tier;
     ranking.matches.push(slot);

@@ -156,10 +156,11 @@ export function parseQuery(text: string, languages: Language[] = []): Query {
   const all = applyOperators(pieces);
   const stopClauses = all.filter((clause) => isStopClause(clause, languages));
   const dropped = new Set(stopClauses.length < all.length ? stopClauses : []);
-  const isContent = (clause: Clause) => !dropped.has(clause);
+  const isContent = (clause: Clause) => !stopClauses.includes(clause);
+  const kept = all.filter((clause) => !dropped.has(clause));
   const isPlain = all.length > 1 && all.length === pieces.length && !QUOTE_OR_STAR.test(text);
   return {
-    clauses: distinct(all.filter(isContent), ({ terms, required }) => JSON.stringify([terms, required])),
+    clauses: distinct(kept, ({ terms, required }) => JSON.stringify([terms, required])),
     stopWords: distinct([...dropped].flatMap(firstWords), (word) => word.form),
     pairs: distinct(pairsOf(all, isContent), (pair) => spelling(pair.words)),
     whole: isPlain ? plainTerm(text) : undefined,
