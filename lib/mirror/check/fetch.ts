@@ -49,7 +49,9 @@ export async function uploadCopy(context: Context, located: LocatedPage, fetched
     if (text !== undefined && name && (repair || name !== storedName)) await putText(runtime.blobs, name, text);
   };
   const ink = await inkFields(fetched.ink, page.copy);
-  const copy: Copy = { html: contentName(fetched.html), ...ink, fetchedAt: fetched.fetchedAt };
+  const html = contentName(fetched.html);
+  const filesDue = html === page.copy?.html ? page.copy.filesDue : fetched.html.includes('<object');
+  const copy: Copy = { html, ...ink, filesDue, fetchedAt: fetched.fetchedAt };
   const words = fetched.recognised && JSON.stringify(fetched.recognised);
   if (words) copy.recognised = contentName(words);
   await Promise.all([

@@ -22,7 +22,7 @@ export function urlOf({ url, fullUrl, fullType = 'image/png' }: Attachment): str
 export const resourceId = (attachment: Attachment): string =>
   /\/resources\/([^/]+)\//.exec(urlOf(attachment))?.[1] ?? '';
 
-function downloadOf({ page: { downloads = {} } }: LocatedPage, attachment: Attachment): Download | undefined {
+export function downloadOf({ page: { downloads = {} } }: LocatedPage, attachment: Attachment): Download | undefined {
   const id = resourceId(attachment);
   return Object.hasOwn(downloads, id) ? downloads[id] : undefined;
 }
@@ -33,7 +33,7 @@ export async function storedFile(
   attachment: Attachment,
 ): Promise<PageFile | undefined> {
   const download = downloadOf(located, attachment);
-  const bytes = download && (await runtime.blobs.get(download.bytes).catch(ignoring('store-unavailable')));
+  const bytes = download?.bytes && (await runtime.blobs.get(download.bytes).catch(ignoring('store-unavailable')));
   const isIntact = bytes && contentName(bytes) === download.bytes;
   return isIntact ? { bytes, type: download.type } : undefined;
 }
@@ -74,17 +74,24 @@ export async function storedFileText({ runtime }: Context, located: LocatedPage,
   return { type: download.type, size, opened };
 }
 
-/** Keeps the text of a downloaded file of `size` bytes, for the index and later reads. Says whether it did. */
+/** Stores the text of a file of `size` bytes, and returns what the page's record says of it. */
+export async function uploadFileText(
+  { runtime }: Context,
+  { kind: _, text, ...details }: TextAttachment,
+  size: number,
+) {
+  const name = contentName(text);
+  await putText(runtime.blobs, name, text);
+  return { text: name, extraction: { version: EXTRACTION_VERSION, size, ...details } };
+}
+
+/** Keeps the text of a downloaded file, for the index and later reads. Says whether it did. */
 export function saveFileText(
   context: Context,
   located: LocatedPage,
   attachment: Attachment,
-  { kind: _, text, ...details }: TextAttachment,
+  extracted: TextAttachment,
   size: number,
 ): Promise<boolean> {
-  return keep(context, located, attachment, async () => {
-    const name = contentName(text);
-    await putText(context.runtime.blobs, name, text);
-    return { text: name, extraction: { version: EXTRACTION_VERSION, size, ...details } };
-  });
+  return keep(context, located, attachment, () => uploadFileText(context, extracted, size));
 }

@@ -34,6 +34,7 @@ export class TaskRunner {
     pagesSkipped: 0,
     pagesFailed: 0,
     pagesDeleted: 0,
+    attachments: 0,
   };
   /** What ended the work early, other than its own budget. */
   failure: Failure | undefined;
@@ -82,9 +83,14 @@ export class TaskRunner {
     for (;;) {
       const tasks = await this.#firstWork(kinds(), Math.max(1, Math.min(roundSize, Math.ceil(this.requestsLeft / 2))));
       if (tasks.length === 0) return true;
-      if (this.#hasEnded || this.requestsLeft < 1 || (await this.#limits.proceed?.()) === false) return false;
+      if (!(await this.mayGoOn())) return false;
       await this.#round(tasks);
     }
+  }
+
+  async mayGoOn(): Promise<boolean> {
+    if (this.#hasEnded || this.requestsLeft < 1) return false;
+    return (await this.#limits.proceed?.()) ?? true;
   }
 
   async #firstWork(kinds: Tasks[], count: number): Promise<Task[]> {

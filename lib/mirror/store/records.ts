@@ -20,6 +20,8 @@ const copy = z.object({
   /** OneNote's reading of that ink, as JSON. */
   recognised: z.string().optional(),
   inkId: z.string().optional(),
+  /** Its attached files have yet to be indexed. Format 1 did not say, which counts as true. */
+  filesDue: z.boolean().optional(),
   /** When the request started, so the copy is at least this new. */
   fetchedAt: time,
 });
@@ -34,10 +36,13 @@ const extraction = z.object({
 });
 
 const download = z.object({
-  bytes: z.string(),
+  /** Absent where only the text is kept. */
+  bytes: z.string().optional(),
   type: z.string(),
   text: z.string().optional(),
   extraction: extraction.optional(),
+  /** How often sync has tried for its text and got none. */
+  indexFailures: z.number().optional(),
 });
 
 const page = z.object({
@@ -100,6 +105,8 @@ const summary = z.object({
   missing: z.number(),
   newestMissing: time,
   failed: z.number(),
+  /** Pages whose attached files have yet to be indexed. */
+  filesDue: z.number().optional(),
   oldestCopyAt: time.optional(),
   /** When a changed page is next due, and when a failed one is. */
   changeAt: time.optional(),

@@ -14,6 +14,8 @@ export const listingCost = ({ summary }: Section): number => 1 + Math.floor((sum
 export const visiblePages = (manifest: Manifest | undefined): PageRecord[] =>
   [...(manifest?.pages.values() ?? [])].filter((page) => page.problem?.kind !== 'not-found');
 
+export const hasFilesDue = ({ copy }: PageRecord): boolean => copy !== undefined && copy.filesDue !== false;
+
 const earliest = (times: number[]): number | undefined => {
   const time = times.reduce((a, b) => Math.min(a, b), Infinity);
   return time === Infinity ? undefined : time;
@@ -32,6 +34,7 @@ export function summarize(name: string, manifest: Manifest): Summary {
     missing: missing.length,
     newestMissing: missing.reduce((newest, page) => Math.max(newest, stampTime(page.stamp)), 0),
     failed: pages.length - healthy.length,
+    filesDue: pages.filter(hasFilesDue).length,
     oldestCopyAt: earliest(pages.map((page) => page.copy?.fetchedAt ?? Infinity)),
     changeAt: earliest([
       ...healthy.map((page) => nextReadAt(page.copy?.fetchedAt ?? 0, page.change)),

@@ -40,8 +40,9 @@ export function noteTitle(located: LocatedPage, shownTitle: string, fetchedAt: n
 export function noteDownload(located: LocatedPage, resourceId: string, stored: Partial<Download>): Update {
   return (draft) =>
     draft.updatePage(located, (page) => {
-      const { bytes, type, ...rest } = { ...page.downloads?.[resourceId], ...stored };
-      if (!bytes || !type) return page;
-      return { ...page, downloads: { ...page.downloads, [resourceId]: { ...rest, bytes, type } } };
+      const { type, ...rest } = { ...page.downloads?.[resourceId], ...stored };
+      if (type === undefined) return page;
+      const download = { ...rest, type };
+      return { ...page, downloads: { ...page.downloads, [resourceId]: download } };
     });
 }

@@ -106,7 +106,7 @@ async function report(
   const finished = done.finished && !jobs.canContinue;
   const requests = done.requests + jobs.requests;
   const { tally, failure } = done.runner;
-  const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped > 0 || jobs.canContinue;
+  const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped + tally.attachments > 0 || jobs.canContinue;
   const trouble = [failure, treeFailure].find((cause) => cause && !isFailure(cause, 'throttled', 'out-of-budget'));
   const skewMs = source.clockSkewMs();
   const figures = {

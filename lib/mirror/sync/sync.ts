@@ -6,6 +6,7 @@ import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
 import { dropExpiredWrites, hasExpiredWrites } from '../store/pending-writes.ts';
 import type { Notebook, Section } from '../store/records.ts';
 import { listingCost } from '../store/summary.ts';
+import { indexAttachments } from './attachments.ts';
 import { type JobOptions, type Report, runJob, type Work } from './job.ts';
 
 export type { JobOptions, Report };
@@ -44,7 +45,7 @@ function workOf(context: Context, tried: ReadonlySet<string>): Tasks[] {
   ];
 }
 
-/** Finishes stored moves, reads the tree, takes in what changed, then backfills. */
+/** Finishes stored moves, reads the tree, takes in what changed, backfills, then indexes attached files. */
 export async function sync(
   mirror: Mirrors,
   options: JobOptions & { continued?: boolean } = {},
@@ -62,7 +63,8 @@ export async function sync(
     treeFailure ??= await checkGroups(context, session, readNow);
     runner.afterTree(treeFailure);
 
-    const finished = await runner.run(() => workOf(context, runner.tried));
+    const hasAllPages = await runner.run(() => workOf(context, runner.tried));
+    const finished = hasAllPages && (await indexAttachments(context, session, runner));
     return { finished: finished && readNow.length === hiding.length, treeFailure };
   };
   return runJob(await mirror.ofAccount(), 'sync', options, work, mirror.advanceJobs);
