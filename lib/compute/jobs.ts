@@ -59,6 +59,7 @@ export const jobs = {
   // Section files
   listFilePages: job('Reading this section', () => import('./section-files.ts'), 'listFilePages', { seconds: 120 }),
   readFilePage: job('Reading this page', () => import('./section-files.ts'), 'readFilePage'),
+  readPageTexts: job('Reading this section', () => import('./section-files.ts'), 'readPageTexts', { seconds: 120 }),
   readEmbeddedFile: job('Reading this file', () => import('./section-files.ts'), 'readEmbeddedFile'),
 
   // Search

@@ -5,6 +5,7 @@ import { openAccount, openCommandRuntime } from '../host/demo.ts';
 import { checkEndpoint } from './doctor/endpoint.ts';
 import { checkPacing, checkReads } from './doctor/onenote.ts';
 import { Report, skip } from './doctor/report.ts';
+import { checkSectionFiles } from './doctor/section-files.ts';
 import { checkJobs, checkSignIn, checkStores } from './doctor/state.ts';
 
 interface Options {
@@ -16,12 +17,14 @@ interface Options {
 
 async function checkOneNote(report: Report, runtime: Runtime, writeTest: string | undefined): Promise<void> {
   const graph = openGraph(runtime);
-  const minutes = writeTest === undefined ? 5 : 45;
+  const minutes = writeTest === undefined ? 10 : 45;
   await graph.session({ priority: 'tool', deadline: runtime.clock.now() + minutes * MINUTE }, async (api) => {
     const found = [];
     for (const location of runtime.settings.ONENOTE_LOCATIONS) {
       found.push(await checkReads(report, api.at(location), location));
     }
+    const sections = found.flatMap((inLocation) => inLocation ?? []);
+    await checkSectionFiles(report, runtime, graph, sections);
     // A name could be ambiguous in a location that was not read.
     if (writeTest !== undefined && found.every((sections) => sections !== undefined)) {
       const { checkWrites } = await import('./doctor/write-test.ts');

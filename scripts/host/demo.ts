@@ -51,6 +51,7 @@ async function openDemo(options: CommandOptions, checks: SettingsCheck[]): Promi
   const settings = loadSettings({
     GRAPH_REQUESTS_PER_HOUR: '100000',
     GRAPH_REQUESTS_PER_MINUTE: '10000',
+    MIRROR_SECTION_FILES: 'true',
     ...env,
     ONENOTE_MCP_DATA_DIR: folder,
     GRAPH_BASE_URL: simulator.graphUrl,

@@ -7,18 +7,28 @@ import { type Report, skip, warn } from './report.ts';
 
 const SECTIONS_SAMPLED = 5;
 
-export interface FoundSection extends SectionNode {
+interface PlacedSection extends SectionNode {
   path: string;
+  notebook: NotebookNode;
+  /** The names of the groups above it. */
+  groups: string[];
+}
+
+export interface FoundSection extends PlacedSection {
   location: string;
   endpoints: Endpoints;
 }
 
-function sectionsIn(containers: GroupNode[], above = ''): (SectionNode & { path: string })[] {
-  return containers.flatMap(({ name, sections = [], groups = [] }) => [
-    ...sections.map((section) => ({ ...section, path: `${above}${name}/${section.name}` })),
-    ...sectionsIn(groups, `${above}${name}/`),
-  ]);
+function sectionsUnder(notebook: NotebookNode, container: GroupNode, groups: string[]): PlacedSection[] {
+  const pathOf = ({ name }: SectionNode) => [notebook.name, ...groups, name].join('/');
+  return [
+    ...(container.sections ?? []).map((section) => ({ ...section, path: pathOf(section), notebook, groups })),
+    ...(container.groups ?? []).flatMap((group) => sectionsUnder(notebook, group, [...groups, group.name])),
+  ];
 }
+
+const sectionsIn = (notebooks: NotebookNode[]) =>
+  notebooks.flatMap((notebook) => sectionsUnder(notebook, notebook, []));
 
 /** Tries each kind of read that the server depends on, and resolves to the sections seen, unless the tree failed. */
 export async function checkReads(
@@ -39,7 +49,7 @@ export async function checkReads(
     const notebook = tree.find(({ groups }) => groups.length > 0);
     if (!notebook) return skip('There are none');
     notebook.groups = await endpoints.groups(notebook.id);
-    return `${counted(sectionsIn(notebook.groups).length, 'section')} in one notebook's groups`;
+    return `${counted(sectionsIn([notebook]).length - notebook.sections.length, 'section')} in one notebook's groups`;
   });
 
   const sections = sectionsIn(tree).sort((a, b) => (b.stamp ?? '').localeCompare(a.stamp ?? ''));
