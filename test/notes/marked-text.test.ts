@@ -46,6 +46,7 @@ const EDITS = {
     'Now the new',
     'Friday',
   ],
+  'words put before a highlight': [[band], 'Back up', 'Please do back up', 'database'],
   'the ringed word changed': [[ring, pointer, band], 'Friday', 'Wednesday next'],
   'the ringed word deleted': [[ring, pointer], ' on Friday', ''],
   'the ringed word made bold': [[ring, pointer], 'Friday', '**Friday**'],

@@ -36,6 +36,7 @@ const KEPT_AS_TEXT = [
   '<!-- a note -->',
   '[todo]: mailto:a',
   'between <svg> and </svg>, or in an <img>',
+  'It works![1][2]',
   '2*3*4 = 24',
   'so $a*b*c$ is in $\\{x\\}$, or $$ a \\\\ b_{1} c_{2} $$',
   '$$\na &= b \\\\\nc &= \\{d\\}\n$$',

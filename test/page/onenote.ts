@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import { bodyWithParts } from '../../lib/graph/multipart.ts';
-import { mediaIn, withParts } from '../../lib/page/write/parts.ts';
+import { commandsWithParts, documentWithParts, mediaIn } from '../../lib/page/write/parts.ts';
 import { MILD_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
 
@@ -34,8 +34,7 @@ export async function openOneNote() {
         const planned = commands.map(({ content }) => content);
         const uploads = new Map();
         for (const { source } of mediaIn(planned)) uploads.set(source, await download(source));
-        const { contents, parts } = withParts(planned, uploads, '');
-        const sent = commands.map((command, index) => ({ ...command, content: contents[index] }));
+        const { commands: sent, parts } = commandsWithParts(commands, uploads, '');
         const { type, data } = await bodyWithParts(
           'Commands',
           { type: 'application/json', data: JSON.stringify(sent) },
@@ -52,7 +51,14 @@ export async function openOneNote() {
     /** A page as if typed in OneNote. */
     typed: (html, ink = undefined) => handle(account.addPage(section, { title: 'Page', html, ink }).id),
     async create(document) {
-      const reply = await send(`${graphUrl}/me/onenote/sections/${section.id}/pages`, 'POST', 'text/html', document);
+      const bytes = { bytes: Buffer.from('a picture'), type: 'image/png' };
+      const sent = documentWithParts(document, new Map(mediaIn([document]).map(({ source }) => [source, bytes])));
+      const { type, data } = await bodyWithParts(
+        'Presentation',
+        { type: 'text/html', data: sent.document },
+        sent.parts,
+      );
+      const reply = await send(`${graphUrl}/me/onenote/sections/${section.id}/pages`, 'POST', type, data);
       return handle((await reply.json()).id);
     },
   };

@@ -200,9 +200,12 @@ test('a state file shares writes between simulators, and a damaged one is named'
   assert.equal(await first.patch(generated, append('Two')), '204');
   const picture = '<img src="data:image/png;base64,cGl4ZWxz" />';
   const { json: page } = await first.call('POST', `sections/${first.section.id}/pages`, picture);
+  assert.doesNotMatch((await call('GET', `pages/${page.id}/content`)).text, /<img/);
+  assert.equal(await first.patch(page, append(picture.replace('png', 'webp') + picture)), '204');
   const [, url] = /src="([^"]+)"/.exec((await call('GET', `pages/${page.id}/content`)).text);
   assert.ok(url.startsWith(second.graphUrl));
   assert.equal((await call('GET', url)).text, 'pixels');
+  assert.doesNotMatch((await call('GET', `pages/${page.id}/content`)).text, /webp/);
   await call('DELETE', `pages/${page.id}`);
   assert.equal((await first.get(`pages/${page.id}`)).status, 404);
 

@@ -46,16 +46,14 @@ export class Uploads {
   async forNewPage(document: string): Promise<{ document: string; parts: Part[] }> {
     if (!hasMedia([document])) return { document, parts: [] };
     await this.collect([document]);
-    const { contents, parts } = await compute.withParts([document], this.#bySource, undefined);
-    return { document: contents.join(''), parts };
+    return compute.documentWithParts(document, this.#bySource);
   }
 
   async forUpdate(commands: PatchCommand[], own: OwnPage): Promise<{ commands: PatchCommand[]; parts: Part[] }> {
     const planned = commands.map(({ content }) => content);
     if (!hasMedia(planned)) return { commands, parts: [] };
     await this.collect(planned, own);
-    const { contents, parts } = await compute.withParts(planned, this.#bySource, own.html);
-    return { commands: commands.map((command, index) => ({ ...command, content: contents[index] ?? '' })), parts };
+    return compute.commandsWithParts(commands, this.#bySource, own.html);
   }
 
   async #load(source: string, isPicture: boolean, own: OwnPage | undefined): Promise<Upload> {

@@ -31,14 +31,11 @@ export function planAppend(
   const targetOf = (outline: Element | undefined): string => (outlines.length > 1 && outline?.attribs.id) || 'body';
   if (options.position === 'start') return [{ target: targetOf(outlines[0]), action: 'prepend', content }];
 
-  const lowest = outlines
-    .map((outline) => ({ outline, bottom: outlineBottom(outline) }))
-    .sort((a, b) => a.bottom - b.bottom)
-    .at(-1);
-  const floor = placed
-    .filter((node) => node.name !== 'div' && positionOf(node))
-    .reduce((deepest, picture) => Math.max(deepest, pictureBottom(picture)), options.inkBottom ?? 0);
-  const distance = Math.min(floor, DEEPEST_PADDING) - (lowest?.bottom ?? FIRST_OUTLINE_TOP);
+  const measured = outlines.map((outline) => ({ outline, bottom: outlineBottom(outline) }));
+  const lowest = measured.sort((a, b) => a.bottom - b.bottom).at(-1);
+  const pictures = placed.filter((node) => node.name !== 'div' && positionOf(node));
+  const toClear = pictures.map(pictureBottom).reduce((a, b) => Math.max(a, b), options.inkBottom ?? 0);
+  const distance = Math.min(toClear, DEEPEST_PADDING) - (lowest?.bottom ?? FIRST_OUTLINE_TOP);
   // One line more than the estimate asks for, since OneNote may wrap the text above more tightly.
   const lines = distance > 0 ? Math.ceil(distance / LINE_PITCH) + 1 : 0;
   return [{ target: targetOf(lowest?.outline), action: 'append', content: '<br/>'.repeat(lines) + content }];

@@ -24,7 +24,8 @@ export interface Range {
 
 /** The index of the last item whose `start` is at or before `offset`; -1 if there is none. */
 export function lastStartingBy(items: readonly { start: number }[], offset: number): number {
-  let [low, high] = [0, items.length];
+  let low = 0;
+  let high = items.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((items[middle]?.start ?? 0) <= offset) low = middle + 1;
@@ -34,9 +35,10 @@ export function lastStartingBy(items: readonly { start: number }[], offset: numb
 }
 
 /** Searches text in its folded form, and answers in offsets of the original. */
-export class Haystack {
+export class SearchableText {
   readonly text: string;
   readonly #folded: string;
+  /** From each `start` in the folded text on, the original is `by` characters further along. */
   readonly #shifts: { start: number; by: number }[] = [];
 
   constructor(text: string) {
@@ -56,16 +58,20 @@ export class Haystack {
     return offset + (this.#shifts[lastStartingBy(this.#shifts, offset)]?.by ?? 0);
   }
 
-  /** Up to `limit` matches, overlapping ones included. White space at the needle's ends must be there, but is not part of a match. */
-  find(needle: string, limit: number): Range[] {
-    const padded = fold(needle);
+  /** Up to `limit` matches, overlapping ones included. White space at the sought text's ends must be there, but is not part of a match. */
+  find(sought: string, limit: number): Range[] {
+    const padded = fold(sought);
     const core = padded.trim();
     const isEdge = (offset: number): boolean => isSpace(this.#folded[offset] ?? '');
+    const needsSpaceBefore = padded !== padded.trimStart();
+    const needsSpaceAfter = padded !== padded.trimEnd();
     const ranges: Range[] = [];
-    for (let at = core ? this.#folded.indexOf(core) : -1; at >= 0; at = this.#folded.indexOf(core, at + 1)) {
+    let at = core ? this.#folded.indexOf(core) : -1;
+    while (at >= 0 && ranges.length < limit) {
       const end = at + core.length;
-      if ((/^\s/.test(padded) && !isEdge(at - 1)) || (/\s$/.test(padded) && !isEdge(end))) continue;
-      if (ranges.push({ start: this.#original(at), end: this.#original(end) }) === limit) break;
+      const fits = (!needsSpaceBefore || isEdge(at - 1)) && (!needsSpaceAfter || isEdge(end));
+      if (fits) ranges.push({ start: this.#original(at), end: this.#original(end) });
+      at = this.#folded.indexOf(core, at + 1);
     }
     return ranges;
   }

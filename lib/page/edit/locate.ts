@@ -3,7 +3,7 @@ import { Failure } from '../../platform/errors.ts';
 import type { PageMarkdown, Place, RowPlace } from '../read/markdown.ts';
 import { cellsOfRow } from '../write/table-rows.ts';
 import { draftsOf, unlessRefused } from './excerpt.ts';
-import { Haystack, isSpace, lastStartingBy, type Range } from './fold.ts';
+import { isSpace, lastStartingBy, type Range, SearchableText } from './fold.ts';
 import { quoteAround, similarQuotes } from './hints.ts';
 import { keyOf, textOf } from './text.ts';
 
@@ -60,7 +60,7 @@ function withLineBreak(text: string, match: Range & Edit, quoted: string): Range
   return match;
 }
 
-function quotesOf({ text }: Haystack, ranges: Range[]): string[] {
+function quotesOf({ text }: SearchableText, ranges: Range[]): string[] {
   const lines = text.replaceAll(PARAGRAPH_END, '\n');
   return ranges.map((range) => quoteAround(lines, range));
 }
@@ -84,8 +84,8 @@ const keyOfRow = (line: string): string => JSON.stringify(cellsOfRow(line).map(w
 
 export class Locator {
   readonly #page: PageMarkdown;
-  readonly #markdown: Haystack;
-  readonly #plain: Haystack;
+  readonly #markdown: SearchableText;
+  readonly #plain: SearchableText;
   /** Where each paragraph is in the plain text. */
   readonly #paragraphs: Quote[];
   #rowKeys: string[] | undefined;
@@ -98,8 +98,8 @@ export class Locator {
       plain += textOf(place.paragraph.runs) + PARAGRAPH_END;
       return { place, start, end: plain.length - 1 };
     });
-    this.#markdown = new Haystack(page.text);
-    this.#plain = new Haystack(plain);
+    this.#markdown = new SearchableText(page.text);
+    this.#plain = new SearchableText(plain);
   }
 
   /** @param name What to call oldText in a refusal. */

@@ -89,8 +89,11 @@ interface Fates {
   replacedElsewhere: Set<Word>;
 }
 
+/** A word that only loses its capital, as others are put before it, is still that word. */
+const keyOf = ({ text }: Word): string => text.toLowerCase();
+
 function fatesOf(before: Word[], after: Word[]): Fates {
-  const texts = (words: Word[]): string[] => words.map(({ text }) => text);
+  const texts = (words: Word[]): string[] => words.map(keyOf);
   const kept = new Map<Word, Word>();
   const replacedElsewhere = new Set<Word>();
   const gone: Word[] = [];
@@ -107,9 +110,9 @@ function fatesOf(before: Word[], after: Word[]): Fates {
     if (!same) for (const word of newWords) added.push(word);
   }
   // A word that goes from one place and comes in another has moved.
-  const arrivals = Map.groupBy(added.reverse(), ({ text }) => text);
+  const arrivals = Map.groupBy(added.reverse(), keyOf);
   for (const word of gone) {
-    const arrival = arrivals.get(word.text)?.pop();
+    const arrival = arrivals.get(keyOf(word))?.pop();
     if (arrival) kept.set(word, arrival);
   }
   return { kept, replacedElsewhere };

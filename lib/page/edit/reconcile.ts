@@ -3,6 +3,7 @@ import { Failure } from '../../platform/errors.ts';
 import { isCheckbox } from '../model/tags.ts';
 import type { Run } from '../read/blocks.ts';
 import type { Place } from '../read/markdown.ts';
+import { NESTING_STEP } from '../write/nesting.ts';
 import { pairLines } from './align.ts';
 import { type Draft, isFlatTodo, type Shape } from './drafts.ts';
 import type { Editor } from './editor.ts';
@@ -29,9 +30,13 @@ export const keyOfDraft = (draft: Draft): string => (draft.cells ? draft.source 
 
 /** Whether a paragraph has to leave its element: to join or leave a list, or change its level. */
 export function changesList({ item }: Place, quoted: Shape, written: Shape): boolean {
-  if (!item)
-    return !!written.list && !isFlatTodo(written) && (quoted.list !== written.list || quoted.tags.some(isCheckbox));
-  return !!quoted.list && (!written.list || Math.abs(quoted.indent - written.indent) > 1);
+  if (item) {
+    const changesLevel = Math.abs(quoted.indent - written.indent) >= NESTING_STEP;
+    return !!quoted.list && (!written.list || changesLevel);
+  }
+  // A to-do reads with a bullet though it is in no list.
+  const needsList = !!written.list && !isFlatTodo(written);
+  return needsList && (quoted.list !== written.list || quoted.tags.some(isCheckbox));
 }
 
 /** `draft` as a paragraph of the page that has to be added again elsewhere. */
@@ -122,29 +127,39 @@ function takeMoves(units: Unit[], drafts: Draft[], pairs: Map<number, number>): 
   return moves;
 }
 
-/** Makes `units` read as `drafts`: a draft that resembles a unit is an edit of it, and the rest are added or removed. */
-export function reconcile(
-  units: Unit[],
-  drafts: Draft[],
-  pairs = pairLines(
-    units.map(({ key }) => key),
-    drafts.map(keyOfDraft),
-  ),
-): void {
+function pairBySimilarity(units: Unit[], drafts: Draft[]): Map<number, number> {
+  const keys = units.map(({ key }) => key);
+  return pairLines(keys, drafts.map(keyOfDraft));
+}
+
+/**
+ * Makes `units` read as `drafts`: a draft that is paired with a unit is an edit of it, and the rest are added or removed.
+ *
+ * @param pairs The index of a unit, by the index of its draft.
+ */
+export function reconcile(units: Unit[], drafts: Draft[], pairs = pairBySimilarity(units, drafts)): void {
   const moves = takeMoves(units, drafts, pairs);
-  let done = 0;
-  let added: Draft[] = [];
-  const advanceTo = (index: number): void => {
-    insertBetween(units[done - 1], units[done], added);
-    for (const unit of units.slice(done, index)) unit.remove();
-    added = [];
-    done = index + 1;
-  };
+  /** The first unit that has been neither edited nor removed. */
+  let next = 0;
+  let additions: Draft[] = [];
+
+  /** Puts the waiting additions in place of the units before this one. */
+  function advanceTo(index: number): void {
+    insertBetween(units[next - 1], units[next], additions);
+    for (const unit of units.slice(next, index)) unit.remove();
+    additions = [];
+    next = index + 1;
+  }
+
   drafts.forEach((draft, at) => {
     const index = pairs.get(at) ?? -1;
     const unit = units[index];
-    const addition = unit?.takes(draft) ? unit.edit(draft) : (moves.get(at)?.move?.(draft) ?? draft);
-    if (addition) added.push(addition);
+    if (!unit?.takes(draft)) {
+      additions.push(moves.get(at)?.move?.(draft) ?? draft);
+      return;
+    }
+    const replacement = unit.edit(draft);
+    if (replacement) additions.push(replacement);
     else advanceTo(index);
   });
   advanceTo(units.length);

@@ -18,13 +18,10 @@ const isParagraphElement = (node: ParentNode): node is Element => isTag(node) &&
 export function replaceText(paragraph: Paragraph, nodes: ChildNode[], changes: PageChanges): void {
   const { holder } = paragraph;
   const at = paragraph.nodes[0] ? holder.children.indexOf(paragraph.nodes[0]) : 0;
+  const before = holder.children.slice(0, at);
+  const after = holder.children.slice(at + paragraph.nodes.length);
+  if (isTag(holder)) setChildren(holder, [...before, ...nodes, ...after]);
   changes.touch(holder);
-  if (isTag(holder))
-    setChildren(holder, [
-      ...holder.children.slice(0, at),
-      ...nodes,
-      ...holder.children.slice(at + paragraph.nodes.length),
-    ]);
   paragraph.nodes = nodes;
 }
 
@@ -36,7 +33,9 @@ export function elementOf(paragraph: Paragraph, changes: PageChanges): Element {
   const { nodes } = paragraph;
   const wrapper = element('p', styled(new Map(TIGHT)));
   replaceText(paragraph, [wrapper], changes);
-  return Object.assign(paragraph, { holder: setChildren(wrapper, nodes), nodes }).holder;
+  paragraph.holder = setChildren(wrapper, nodes);
+  paragraph.nodes = nodes;
+  return wrapper;
 }
 
 export const itemsOf = (list: Element, changes: PageChanges): Element[] =>
@@ -62,33 +61,39 @@ export function removeParagraph({ paragraph, item }: Place, changes: PageChanges
 const lacking = (tags: Tag[], others: Tag[]): Tag[] =>
   tags.filter((tag) => !others.some((other) => tagValue(other) === tagValue(tag)));
 
-/** Applies the difference between the tags and heading level that were quoted and those that were written. */
-export function reshape({ paragraph, item }: Place, quoted: Shape, written: Shape, changes: PageChanges): void {
-  if (quoted.heading !== written.heading && paragraph.heading !== written.heading) {
-    const own = elementOf(paragraph, changes);
-    own.name = written.heading ? `h${written.heading}` : 'p';
-    // Graph writes a heading's size and colour out, and they would outlast its level.
-    delete own.attribs.style;
-    changes.touch(own);
-  }
-  const [dropped, gained] = [lacking(quoted.tags, written.tags), lacking(written.tags, quoted.tags)];
+function setHeading(paragraph: Paragraph, level: number, changes: PageChanges): void {
+  const own = elementOf(paragraph, changes);
+  own.name = level ? `h${level}` : 'p';
+  // Graph writes a heading's size and colour out, and they would outlast its level.
+  delete own.attribs.style;
+  changes.touch(own);
+}
+
+/** A box that is written without its label stands for whichever kind the paragraph has. */
+function asOnParagraph(tag: Tag, { tags }: Paragraph): Tag {
+  const box = tags.find(isCheckbox);
+  const isOtherKind = tag.name === 'to-do' && !tags.some(({ name }) => name === 'to-do');
+  return box && isOtherKind ? { ...tag, name: box.name } : tag;
+}
+
+function retag({ paragraph, item }: Place, quoted: Tag[], written: Tag[], changes: PageChanges): void {
+  const dropped = lacking(quoted, written).map((tag) => asOnParagraph(tag, paragraph));
+  const gained = lacking(written, quoted).map((tag) => asOnParagraph(tag, paragraph));
   if (dropped.length + gained.length === 0) return;
-  // A box that is quoted without its label stands for whichever kind the paragraph has.
-  const box = paragraph.tags.find(isCheckbox);
-  const named = (tag: Tag): Tag =>
-    box && tag.name === 'to-do' && !paragraph.tags.some(({ name }) => name === 'to-do')
-      ? { ...tag, name: box.name }
-      : tag;
-  const added = gained.map(named);
-  const tags = [
-    ...lacking(paragraph.tags, dropped.map(named)).filter(({ name }) => !added.some((tag) => tag.name === name)),
-    ...added,
-  ];
+  const gainedNames = new Set(gained.map(({ name }) => name));
+  const kept = lacking(paragraph.tags, dropped).filter(({ name }) => !gainedNames.has(name));
   const carrier = paragraph.tagged[0] ?? (item === paragraph.holder ? item : elementOf(paragraph, changes));
   for (const tagged of [...paragraph.tagged, carrier]) {
-    setTags(tagged, tagged === carrier ? tags : []);
+    setTags(tagged, tagged === carrier ? [...kept, ...gained] : []);
     changes.touch(tagged);
   }
+}
+
+/** Applies the difference between the tags and heading level that were quoted and those that were written. */
+export function reshape(place: Place, quoted: Shape, written: Shape, changes: PageChanges): void {
+  const changesLevel = quoted.heading !== written.heading && place.paragraph.heading !== written.heading;
+  if (changesLevel) setHeading(place.paragraph, written.heading, changes);
+  retag(place, quoted.tags, written.tags, changes);
 }
 
 /** Takes items out of their list and into a new one, which is not yet on the page. */

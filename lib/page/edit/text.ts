@@ -15,7 +15,8 @@ export const hasLineBreak = (runs: Run[]): boolean => textOf(runs).trim().includ
 /** Cuts runs at rising offsets into their `textOf`. An atom goes with the part that it starts in. */
 export function cutRuns(runs: Run[], offsets: number[]): Run[][] {
   const parts: Run[][] = Array.from({ length: offsets.length + 1 }, () => []);
-  let [part, at] = [0, 0];
+  let part = 0;
+  let at = 0;
   for (const run of runs) {
     const end = at + shownAs(run).length;
     for (let from = at; from < end; ) {

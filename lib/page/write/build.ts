@@ -44,31 +44,33 @@ export function flattened(run: Run, inherited: ReadonlyMap<string, string>, arou
   return { ...run, wrappers: run.atom ? [] : [...cite, element('span', styled(style))] };
 }
 
-function paragraphElement(paragraph: Paragraph, tight: boolean): Element {
-  const ancestors = ancestry(paragraph.holder);
-  const around = paragraph.formats & Format.code;
-  const inherited = picked(ancestors, /^(color|font-size|font-family)$/);
-  const background = picked(
-    ancestors.filter(({ name }) => /^(p|h\d|li)$/.test(name)),
-    /^background-color$/,
-  );
-  const { runs } = paragraph;
-  const first = runs.findIndex((run) => (around ? run.text && run.text !== '\n' : !isBlank(run)));
+/** Without the white space at either end. Code keeps its indentation. */
+function trimmedRuns(runs: Run[], isCode: boolean): Run[] {
+  const first = runs.findIndex((run) => (isCode ? run.text && run.text !== '\n' : !isBlank(run)));
   const shown = runs.slice(first, runs.findLastIndex((run) => !isBlank(run)) + 1);
-  const base = new Map([...inherited, ...background]);
-  const text = shown.map((run, index) => {
-    const started = index === 0 && !around ? run.text.replace(/^[ \t]+/, '') : run.text;
-    return flattened({ ...run, text: index === shown.length - 1 ? started.trimEnd() : started }, base, around);
+  return shown.map((run, index) => {
+    const text = index === 0 && !isCode ? run.text.replace(/^[ \t]+/, '') : run.text;
+    return { ...run, text: index === shown.length - 1 ? text.trimEnd() : text };
   });
-  const style = new Map([
-    ...formatStyle(0, around),
-    ...picked(
-      ancestors.filter(({ name }) => !/^t[dh]$/.test(name)),
-      /^text-align$/,
-    ),
-    ...(!paragraph.heading && (tight || paragraph.tags.some(isCheckbox)) ? TIGHT : []),
+}
+
+function paragraphElement(paragraph: Paragraph, isNested: boolean): Element {
+  const { heading, tags } = paragraph;
+  const ancestors = ancestry(paragraph.holder);
+  const textBlocks = ancestors.filter(({ name }) => /^(p|h\d|li)$/.test(name));
+  const inherited = new Map([
+    ...picked(ancestors, /^(color|font-size|font-family)$/),
+    ...picked(textBlocks, /^background-color$/),
   ]);
-  const built = element(paragraph.heading ? `h${paragraph.heading}` : 'p', styled(style), nodesOfRuns(text, around));
+  const ownFormats = paragraph.formats & Format.code;
+  const runs = trimmedRuns(paragraph.runs, !!ownFormats).map((run) => flattened(run, inherited, ownFormats));
+
+  // A cell keeps its alignment itself.
+  const exceptCells = ancestors.filter(({ name }) => !/^t[dh]$/.test(name));
+  const isTight = !heading && (isNested || tags.some(isCheckbox));
+  const margins = isTight ? TIGHT : [];
+  const style = new Map([...formatStyle(0, ownFormats), ...picked(exceptCells, /^text-align$/), ...margins]);
+  const built = element(heading ? `h${heading}` : 'p', styled(style), nodesOfRuns(runs, ownFormats));
   setTags(built, paragraph.tags);
   const [only] = built.children;
   if (built.children.length > 1 || !only || !isTag(only) || !/^(img|object)$/.test(only.name)) return built;
@@ -120,37 +122,40 @@ function listElements(items: Item[], nested: boolean): Element[] {
   return elements;
 }
 
+function cellElement(table: Element, row: Row, { element: cell, blocks }: Row['cells'][number]): Element {
+  const style = new Map<string, string>(cell.name === 'th' ? [['background-color', HEADER_SHADE]] : []);
+  const shared = picked([table, row.element, cell], /^(background-color|text-align)$/);
+  for (const [property, value] of [...shared, ...picked([cell], /^width$/)]) style.set(property, value);
+  return element('td', styled(style), contentOf(blocks));
+}
+
 /** OneNote has no merged cells, so each becomes a cell followed by empty ones. */
 function tableElement(source: Element, rows: Row[]): Element {
   const grid: (Element | undefined)[][] = rows.map(() => []);
-  const tooLarge = new Failure('too-large', `A table may have at most ${MAX_CELLS.toLocaleString('en')} cells.`);
   let columns = 0;
   let covered = 0;
   rows.forEach((row, y) => {
+    const line = grid[y] ?? [];
     let x = 0;
-    for (const { element: cell, blocks } of row.cells) {
-      while (grid[y]?.[x]) x++;
-      const width = Number(cell.attribs.colspan) || 1;
-      const spanned = grid.slice(y, y + (Number(cell.attribs.rowspan) || 1));
+    for (const cell of row.cells) {
+      while (line[x]) x++;
+      const { colspan, rowspan } = cell.element.attribs;
+      const width = Number(colspan) || 1;
+      const spannedLines = grid.slice(y, y + (Number(rowspan) || 1));
       columns = Math.max(columns, x + width);
-      covered += width * spanned.length;
-      if (Math.max(covered, columns * rows.length) > MAX_CELLS) throw tooLarge;
-      const style = new Map([
-        ...(cell.name === 'th' ? [['background-color', HEADER_SHADE] as const] : []),
-        ...picked([source, row.element, cell], /^(background-color|text-align)$/),
-        ...picked([cell], /^width$/),
-      ]);
-      for (const line of spanned) for (let offset = 0; offset < width; offset++) line[x + offset] = element('td');
-      spanned[0]?.splice(x, 1, element('td', styled(style), contentOf(blocks)));
+      covered += width * spannedLines.length;
+      if (Math.max(covered, columns * rows.length) > MAX_CELLS) {
+        throw new Failure('too-large', `A table may have at most ${MAX_CELLS.toLocaleString('en')} cells.`);
+      }
+      for (const spanned of spannedLines) {
+        for (let column = x; column < x + width; column++) spanned[column] = element('td');
+      }
+      line[x] = cellElement(source, row, cell);
     }
   });
-  const lines = grid.map((line) => Array.from({ length: columns }, (_, x) => line[x] ?? element('td')));
-  const border = source.attribs.border === '0' ? '0' : '1';
-  return element(
-    'table',
-    { border },
-    lines.map((cells) => element('tr', {}, cells)),
-  );
+  const filled = grid.map((line) => Array.from({ length: columns }, (_, x) => line[x] ?? element('td')));
+  const rowElements = filled.map((cells) => element('tr', {}, cells));
+  return element('table', { border: source.attribs.border === '0' ? '0' : '1' }, rowElements);
 }
 
 /** Two of these in a row would run together as one. */

@@ -1,3 +1,7 @@
+// Turns a caller's Markdown or HTML into a fragment: the XHTML that OneNote is sent. docs/editing.md says what it takes.
+//
+// Markdown becomes HTML (from-markdown.ts), HTML passes an allowlist (allowlist.ts), and what is left is read as blocks
+// and built afresh (build.ts). Pictures and files keep their sources (sources.ts) until the request is made (parts.ts).
 import { findOne, textContent } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import { foldName } from '../model/names.ts';

@@ -7,7 +7,7 @@ import { ELEMENTS, escapeBox } from '../read/escape.ts';
 import { isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
 import { withLettersAsNumbers } from './lettered-lists.ts';
-import { readPictures } from './media-rules.ts';
+import { definedSources, readPictures } from './media-rules.ts';
 import { nestLeniently } from './nesting.ts';
 import { isMediaSource } from './sources.ts';
 import { type LooseRows, readRows, refuseLongRows } from './table-rows.ts';
@@ -90,7 +90,7 @@ function envFor(markdown: string, definitions?: LinkDefinitions): Env {
 /** A line such as "[note]: later" defines a link, and would vanish if nothing used it. Then all such lines are text. */
 function parserFor(markdown: string) {
   if (!markdown.includes(']:')) return parser;
-  const env = envFor(markdown);
+  const env: Env = { ...envFor(markdown), definedSources: definedSources(markdown) };
   const html = parser.render(markdown, env);
   const used = new Set(Array.from(html.matchAll(/ (?:href|src)="([^"]*)"/g), ([, url]) => url));
   const allUsed = Object.values(env.references ?? {}).every(({ href }) => used.has(parser.utils.escapeHtml(href)));

@@ -7,7 +7,8 @@ type State = StateBlock | StateInline;
 
 /** What Markdown takes as an image's source has no spaces or stray brackets, unlike a path or an SVG. */
 const IMAGE_OPENING = /!\[([^[\]\n]{0,500})\]\(/y;
-const IMAGE_BY_NAME = /!\[[^[\]\n]{0,500}\]\[[^[\]\n]{0,500}\]/y;
+const IMAGE_BY_NAME = /!\[([^[\]\n]{0,500})\](?:\[([^[\]\n]{0,500})\])?/y;
+const DEFINITION = /^ {0,3}\[([^[\]\n]{1,500})\]: {0,9}(\S.*)/gm;
 const SVG_TAG = /<svg(?=[\s>])|<\/svg>/gi;
 const SVG_WITH_CONTENT = /<svg\s[^<>]{1,2000}>\s{0,200}(<[a-z!]|$)/iy;
 const XML_DECLARATION = /<\?xml [^<>]{0,200}>\s{0,20}/y;
@@ -102,17 +103,25 @@ function looseImage(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
-/** Also runs where Markdown has found no image: the name is not defined, or stands for a path. */
-function imageByUnknownName(state: StateInline): boolean {
-  IMAGE_BY_NAME.lastIndex = state.pos;
-  const written = IMAGE_BY_NAME.exec(state.src)?.[0];
-  if (written) throw cannotSend(written);
+/** `![x][name]`, where the line that defines the name has a source that Markdown has rejected, such as a path. */
+function imageByRejectedName({ src, pos, env }: StateInline): boolean {
+  IMAGE_BY_NAME.lastIndex = pos;
+  const [, label = '', name] = IMAGE_BY_NAME.exec(src) ?? [];
+  const source = env.definedSources instanceof Map && env.definedSources.get((name || label).toLowerCase());
+  if (source) throw cannotSend(source);
   return false;
+}
+
+/** The source that each line such as `[name]: source` gives, for the parser's `env`. */
+export function definedSources(markdown: string): Map<string, string> {
+  return new Map(
+    Array.from(markdown.matchAll(DEFINITION), ([, name = '', source = '']) => [name.toLowerCase(), source]),
+  );
 }
 
 export function readPictures(parser: MarkdownIt): void {
   parser.block.ruler.after('fence', 'svg', blockSvg, { alt: ['paragraph'] });
   parser.inline.ruler.after('image', 'loose_image', looseImage);
-  parser.inline.ruler.after('image', 'image_by_unknown_name', imageByUnknownName);
+  parser.inline.ruler.after('image', 'image_by_rejected_name', imageByRejectedName);
   parser.inline.ruler.before('autolink', 'svg', inlineSvg);
 }

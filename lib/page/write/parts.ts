@@ -1,11 +1,10 @@
 // Puts the bytes of a write's pictures and files into its request, within Graph's limits. The HTML here is our own
 // XHTML, in which `<` and `>` stand only around tags.
 import { type Element, isTag } from 'domhandler';
-import { findAll } from 'domutils';
 import { Failure } from '../../platform/errors.ts';
 import { attachmentsOf } from '../model/attachments.ts';
 import { parsePage } from '../model/parse.ts';
-import { MAX_REQUEST_BYTES, type Part } from '../model/patch.ts';
+import { MAX_REQUEST_BYTES, type Part, type PatchCommand } from '../model/patch.ts';
 import { toXhtml } from '../model/xhtml.ts';
 
 /** Graph documents six parts to a request, and one is the text. */
@@ -70,62 +69,79 @@ function tooManyParts(count: number, what: string, advice: string): Failure {
 }
 
 function refuseTooManyPictures(contents: string[], pageHtml: string): void {
-  const count = (html: string): number => findAll(({ name }) => name === 'img', parsePage(html).children).length;
-  if (count(pageHtml) + count(contents.join('')) <= MAX_PICTURES_ON_PAGE) return;
+  const count = (html: string): number => html.match(/<img\s/g)?.length ?? 0;
+  const added = count(contents.join(''));
+  if (added === 0 || count(pageHtml) + added <= MAX_PICTURES_ON_PAGE) return;
   throw new Failure(
     'too-large',
     `Nothing was written. OneNote's API takes at most ${MAX_PICTURES_ON_PAGE} pictures on a page. Use another page.`,
   );
 }
 
-/**
- * Points each picture and file at a part. An update, unlike a new page, may also hold pictures as `data:` addresses,
- * which is how those travel that get no part.
- *
- * @param pageHtml The page that is updated, or undefined for a new one.
- */
-export function withParts(
-  contents: string[],
-  uploads: ReadonlyMap<string, Upload>,
-  pageHtml: string | undefined,
-): { contents: string[]; parts: Part[] } {
+type Uploads = ReadonlyMap<string, Upload>;
+
+/** Files come first, since they can travel in no other way. */
+function partsFor(contents: string[], uploads: Uploads): Map<string, Part> {
   const media = mediaIn(contents);
   const files = media.filter(({ isPicture }) => !isPicture);
-  const pictures = media.filter(({ isPicture }) => isPicture);
   if (files.length > MAX_FILE_PARTS) throw tooManyParts(files.length, 'files', 'Send them in several appends.');
-  if (pageHtml === undefined && media.length > MAX_FILE_PARTS) {
-    throw tooManyParts(media.length, 'pictures and files', 'Create the page with fewer, and append the rest.');
-  }
-  if (pictures.length > 0) refuseTooManyPictures(contents, pageHtml ?? '');
-
+  const sources = new Set([...files, ...media].map(({ source }) => source));
   const parts = new Map<string, Part>();
-  for (const { source } of [...files, ...pictures].slice(0, MAX_FILE_PARTS)) {
-    const upload = uploads.get(source);
-    if (upload && !parts.has(source))
-      parts.set(source, { name: `part${parts.size + 1}`, type: upload.type, bytes: upload.bytes });
+  for (const source of [...sources].slice(0, MAX_FILE_PARTS)) {
+    const { type, bytes } = uploadFor(source, uploads);
+    parts.set(source, { name: `part${parts.size + 1}`, type, bytes });
   }
-  const rewritten = (tag: string): string => {
-    const node = elementOf(tag);
-    const upload = node && uploads.get(sourceOf(node));
-    if (!node || !upload) throw new Error('A picture or file has no bytes.');
-    const part = parts.get(sourceOf(node));
-    return tagFor(
-      node,
-      upload,
-      part ? `name:${part.name}` : `data:${upload.type};base64,${upload.bytes.toString('base64')}`,
-    );
-  };
-  const packed = {
-    contents: contents.map((content) => content.replace(MEDIA_TAG, rewritten)),
-    parts: [...parts.values()],
-  };
+  return parts;
+}
 
-  const partBytes = packed.parts.reduce((sum, { bytes }) => sum + bytes.length + PART_OVERHEAD_BYTES, 0);
-  if (partBytes + Buffer.byteLength(JSON.stringify(packed.contents)) > MAX_REQUEST_BYTES) {
-    throw new Failure(
-      'too-large',
-      'Nothing was written. With its pictures and files this is over 4 MB, the most that OneNote takes in one write. Send fewer at a time.',
-    );
+function uploadFor(source: string, uploads: Uploads): Upload {
+  const upload = uploads.get(source);
+  if (!upload) throw new Error('A picture or file has no bytes.');
+  return upload;
+}
+
+function pointedAt(parts: Map<string, Part>, content: string, uploads: Uploads): string {
+  return content.replace(MEDIA_TAG, (tag) => {
+    const node = elementOf(tag);
+    if (!node) return tag;
+    const upload = uploadFor(sourceOf(node), uploads);
+    const part = parts.get(sourceOf(node));
+    const address = part ? `name:${part.name}` : `data:${upload.type};base64,${upload.bytes.toString('base64')}`;
+    return tagFor(node, upload, address);
+  });
+}
+
+function refuseOversizedRequest(text: string, parts: Map<string, Part>): void {
+  const partBytes = parts.values().reduce((sum, { bytes }) => sum + bytes.length + PART_OVERHEAD_BYTES, 0);
+  if (Buffer.byteLength(text) + PART_OVERHEAD_BYTES + partBytes <= MAX_REQUEST_BYTES) return;
+  throw new Failure(
+    'too-large',
+    'Nothing was written. With its pictures and files this is over 4 MB, the most that OneNote takes in one write. Send fewer at a time.',
+  );
+}
+
+/** A new page's HTML, with each picture and file pointing at a part. */
+export function documentWithParts(composed: string, uploads: Uploads): { document: string; parts: Part[] } {
+  const count = composed.match(MEDIA_TAG)?.length ?? 0;
+  if (count > MAX_FILE_PARTS) {
+    throw tooManyParts(count, 'pictures and files', 'Create the page with fewer, and append the rest.');
   }
-  return packed;
+  const parts = partsFor([composed], uploads);
+  const document = pointedAt(parts, composed, uploads);
+  refuseOversizedRequest(document, parts);
+  return { document, parts: [...parts.values()] };
+}
+
+/** The same for an update, which Graph also lets hold pictures as `data:` addresses. Those without a part travel so. */
+export function commandsWithParts(
+  planned: PatchCommand[],
+  uploads: Uploads,
+  pageHtml: string,
+): { commands: PatchCommand[]; parts: Part[] } {
+  const contents = planned.map(({ content }) => content);
+  refuseTooManyPictures(contents, pageHtml);
+  const parts = partsFor(contents, uploads);
+  const commands = planned.map((command) => ({ ...command, content: pointedAt(parts, command.content, uploads) }));
+  refuseOversizedRequest(JSON.stringify(commands), parts);
+  return { commands, parts: [...parts.values()] };
 }

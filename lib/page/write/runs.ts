@@ -76,10 +76,8 @@ export function nodesOfRuns(runs: Run[], around: number): ChildNode[] {
     }
     const text: string = run.formats & Format.code ? keepingSpaces(run.text, atLineStart) : run.text;
     atLineStart = text === '\n';
-    appendChild(
-      open.at(-1) ?? root,
-      run.atom ? cloneNode(run.atom.node, true) : atLineStart ? element('br') : new Text(text),
-    );
+    const textNode = atLineStart ? element('br') : new Text(text);
+    appendChild(open.at(-1) ?? root, run.atom ? cloneNode(run.atom.node, true) : textNode);
   }
   return root.children;
 }

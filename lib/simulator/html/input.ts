@@ -35,14 +35,14 @@ function runs(nodes: ChildNode[], belongs: (node: ChildNode, run?: ChildNode[]) 
 /** Turns submitted HTML into what OneNote keeps of it. */
 export class Importer {
   readonly #account: Account;
-  readonly #downloads: boolean;
+  readonly #purpose: 'create' | 'update';
   readonly #files: Map<string, Resource>;
 
   /** OneNote downloads a web picture for a new page, but not for an update. */
   constructor(account: Account, purpose: 'create' | 'update', files = new Map<string, Resource>()) {
     this.#files = files;
     this.#account = account;
-    this.#downloads = purpose === 'create';
+    this.#purpose = purpose;
   }
 
   page(html: string): { title: string; body: string } {
@@ -162,6 +162,6 @@ export class Importer {
 
   #media(element: Element, style?: string): string {
     const common = attributes({ 'data-tag': tagsOf(element), ...dataId(element), style });
-    return mediaHtml(element, this.#account, { downloads: this.#downloads, files: this.#files, common });
+    return mediaHtml(element, this.#account, { purpose: this.#purpose, files: this.#files, common });
   }
 }

@@ -7,9 +7,11 @@ import { STORED_RESOURCE } from './output.ts';
 // Stands for a picture that OneNote would have downloaded: the simulator fetches nothing.
 const GREY_PIXEL = 'data:image/gif;base64,R0lGODlhAQABAIAAAMzMzAAAACwAAAAAAQABAAACAkQBADs=';
 
+const PICTURE_TYPES = /^image\/(png|jpeg|gif|bmp|tiff)$/;
+
 interface MediaOptions {
-  /** Whether a picture on the web is downloaded. */
-  downloads: boolean;
+  /** A new page downloads pictures from the web. Only an update takes them as `data:` addresses. */
+  purpose: 'create' | 'update';
   /** The request's other parts, which `name:` addresses refer to. */
   files: Map<string, Resource>;
   /** Attributes that the element keeps. */
@@ -42,8 +44,11 @@ export function mediaHtml(element: Element, account: Account, options: MediaOpti
     return source ? write({ ...size, 'data-original-src': source, src: source }) : '';
   }
   const source = attribs.src ?? attribs.data ?? '';
+  const upload = uploadedFile(source, options.files);
+  const isDocumented = !source.startsWith('data:') || (name === 'img' && options.purpose === 'update');
+  if (!isDocumented || (name === 'img' && upload && !PICTURE_TYPES.test(upload.type))) return '';
   let resource = resourceAt(account, source, options);
-  if (!resource && name === 'img' && options.downloads && /^https?:/.test(source)) {
+  if (!resource && name === 'img' && options.purpose === 'create' && /^https?:/.test(source)) {
     account.downloads.push(source);
     resource = resourceAt(account, GREY_PIXEL, options);
   }

@@ -7,11 +7,14 @@ import type { PatchCommand } from '../../../lib/page/model/patch.ts';
 import { contentFingerprint } from '../../../lib/page/read/compare.ts';
 import { type Page, readPage } from '../../../lib/page/read/read.ts';
 import { composeFragment, pageDocument } from '../../../lib/page/write/compose.ts';
+import { commandsWithParts, documentWithParts } from '../../../lib/page/write/parts.ts';
 import { isFailure } from '../../../lib/platform/errors.ts';
 import { type Probe, Unexpected } from './probe.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
-const PICTURE = `![A dot](data:image/png;base64,${PIXEL})`;
+const PICTURE_SOURCE = `data:image/png;base64,${PIXEL}`;
+const PICTURE = `![A dot](${PICTURE_SOURCE})`;
+const UPLOADS = new Map([[PICTURE_SOURCE, { bytes: Buffer.from(PIXEL, 'base64'), type: 'image/png' }]]);
 const APPENDED = 'Appended afterwards: café, 日本語.';
 const CONTENT = `
 Written by onenote-mcp doctor.
@@ -47,9 +50,10 @@ export class ScratchPage {
 
   create(): Promise<string> {
     const probe = this.#probe;
-    const document = pageDocument(this.#title, composeFragment({ markdown: CONTENT }));
+    const composed = pageDocument(this.#title, composeFragment({ markdown: CONTENT }));
+    const { document, parts } = documentWithParts(composed, UPLOADS);
     return probe.withStamps(undefined, async () => {
-      const created = await probe.send(() => probe.endpoints.createPage(probe.sectionId, document));
+      const created = await probe.send(() => probe.endpoints.createPage(probe.sectionId, document, parts));
       if (!created) throw new Unexpected('OneNote did not confirm the page, which may have been made');
       this.#id = created.id;
       return probe.lag('readable', async () => occurrences(await this.#read(), 'Tick me') === 1);
@@ -167,7 +171,11 @@ export class ScratchPage {
   #patch(plan: (html: string) => PatchCommand[], shows: (page: Page) => boolean): Promise<string> {
     const probe = this.#probe;
     return probe.withStamps(this.#id, async () => {
-      await probe.send(async () => probe.endpoints.patchPage(this.#id, plan(await this.#html())));
+      await probe.send(async () => {
+        const html = await this.#html();
+        const { commands, parts } = commandsWithParts(plan(html), UPLOADS, html);
+        return probe.endpoints.patchPage(this.#id, commands, parts);
+      });
       return probe.lag('shown', async () => shows(await this.#read()));
     });
   }
