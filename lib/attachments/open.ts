@@ -6,8 +6,6 @@ import { Failure } from '../platform/errors.ts';
 import { hasStream } from './compound-file.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_CHARACTERS } from './limits.ts';
 
-export { MAX_ATTACHMENT_BYTES };
-
 /** What the page says of a file. */
 export interface Declared {
   name?: string | undefined;

@@ -70,9 +70,10 @@ async function run(task: Task): Promise<unknown> {
 
 async function send({ module, name, args, activity, limits }: Task): Promise<Outcome> {
   const request: Request = { name, args, megabytes: limits.megabytes };
-  // The pool copies a message twice on its way. As bytes that is cheap, and a Buffer stays a Buffer.
+  // Copying a large file takes a while, so other calls get a turn before and after.
+  await setImmediate();
+  // The pool passes a message on twice. As bytes that is cheap, and a Buffer stays a Buffer.
   const message = serialize(request);
-  // Each copy of a large file takes a while, so other calls get a turn between them.
   await setImmediate();
   // Real time, whatever clock the caller runs on: it bounds the CPU's work.
   const signal = AbortSignal.timeout(limits.seconds * SECOND);
