@@ -38,7 +38,7 @@ test('no function loads a heavy package as it starts', () => {
     const loaded = new Set(['./index.js']);
     for (const specifier of loaded) {
       const code = specifier.startsWith('./') ? textOf(files[specifier.slice(2)]) : '';
-      for (const [, imported] of code.matchAll(/(?:^|[;\n])import(?:[\w\s$,{}*]+from)?"([^"]+)"/g))
+      for (const [, imported] of code.matchAll(/(?:^|[;}\n])import(?:[\w\s$,{}*]+from)?"([^"]+)"/g))
         loaded.add(imported);
     }
     const packages = [...loaded].filter((specifier) => !/^(\.\/|node:|express$)/.test(specifier));
