@@ -49,6 +49,11 @@ async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   return finished ? report : { ...report, finished, stoppedBy, resumesAt, problem };
 }
 
+function describeFiles({ read, failed, megabytes }: NonNullable<Report['sectionFiles']>): string {
+  const skipped = failed > 0 ? `, ${failed} skipped (the status says why)` : '';
+  return `Section files: ${read} read (${megabytes} MB)${skipped}.`;
+}
+
 function describe(report: Report, { demo, folder }: SyncOptions): string {
   let flag = folder ? ` --folder "${folder}"` : '';
   if (demo) flag = ' --demo';
@@ -61,6 +66,7 @@ function describe(report: Report, { demo, folder }: SyncOptions): string {
   return [
     `${counted(report.requests, 'request')}, ${counted(report.sections, 'section')} listed.`,
     `Pages: ${report.pagesUpdated} updated, ${report.pagesSkipped} unchanged, ${report.pagesDeleted} deleted, ${report.pagesFailed} failed.`,
+    report.sectionFiles && describeFiles(report.sectionFiles),
     unread.length > 0 && `${unread.join(' and ')} could not be read. \`onenote-mcp call get_status${flag}\` says why.`,
     report.finished && 'Nothing more to sync.',
     report.stoppedBy === 'throttled' &&

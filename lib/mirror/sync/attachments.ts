@@ -2,6 +2,7 @@
 import { EXTRACTION_VERSION } from '../../attachments/limits.ts';
 import { compute } from '../../compute/compute.ts';
 import type { Attachment } from '../../page/model/attachments.ts';
+import { foldName } from '../../page/model/names.ts';
 import type { Session } from '../../page/model/source.ts';
 import { ignoring, isFailure } from '../../platform/errors.ts';
 import type { Context } from '../check/context.ts';
@@ -78,8 +79,13 @@ class AttachmentIndexer {
     const html = await this.#context.store.content(located.page.copy?.html ?? '');
     const read = html?.includes('<object') ? await compute.readPage(html).catch(ignoring('too-large')) : undefined;
     const files = read?.attachments.filter((file) => mayHoldText(file) && !isDone(downloadOf(located, file))) ?? [];
-    let isComplete = true;
+    const extracted = located.page.extract?.attachments ?? [];
+    // What the section file gave counts once it is paired with this copy. Until then it is waited for.
+    const unpaired = extracted.filter((each) => !each.resourceId).map(({ name }) => foldName(name));
+    let isComplete = unpaired.length === 0;
     for (const file of files) {
+      const isExtracted = extracted.some((each) => each.resourceId === resourceId(file));
+      if (isExtracted || unpaired.includes(foldName(file.name ?? ''))) continue;
       const learnt = await this.#indexFile(located, file);
       if (!learnt) return false;
       this.#updates.push(noteDownload(located, resourceId(file), learnt));

@@ -13,7 +13,9 @@ import {
 import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
 import { updateIndex } from '../check/indexing.ts';
 import { TaskRunner } from '../check/task-runner.ts';
+import { indexAttachments } from './attachments.ts';
 import { saveReport } from './reports.ts';
+import { type FilesReport, readSectionFiles } from './section-files/section-files.ts';
 
 /** An event function has nine minutes. The rest is for the index and the clean-up. */
 const GRAPH_TIME_MS = 6 * MINUTE;
@@ -31,6 +33,8 @@ export interface JobOptions {
 interface Limits {
   maxRequests: number;
   deadline: number;
+  /** Whether the budget may be passed, so that some work gets done. */
+  elastic: boolean;
 }
 
 const NO_JOBS: JobsProgress = { requests: 0, canContinue: false };
@@ -61,21 +65,23 @@ export async function runJob(
     const maxRequests = options.untilDone ? Infinity : settings.MIRROR_SYNC_REQUEST_BUDGET;
     const deadline = options.untilDone ? Infinity : clock.now() + GRAPH_TIME_MS;
     const jobs = (await advanceJobs?.(maxRequests)) ?? NO_JOBS;
-    const limits = { maxRequests: Math.max(1, maxRequests - jobs.requests), deadline };
+    const limits = { maxRequests: Math.max(1, maxRequests - jobs.requests), deadline, elastic: true };
     const context = await openBackgroundContext(mirror);
     const sectionsBefore = [...context.view.catalog.sections.values()];
     const done = await spendQuota(context, lease, { ...options, ...limits }, work);
+    const files = name === 'sync' ? await readSectionFiles(context, lease, deadline) : undefined;
+    if (name === 'sync' && done.finished) await addAttachments(context, lease, { ...options, ...limits }, done);
     await updateIndex(context, options.untilDone ? Infinity : clock.now() + INDEX_TIME_MS);
     for (const { id, summary } of sectionsBefore)
       if (!context.view.catalog.sections.has(id)) done.runner.tally.pagesDeleted += summary?.pages ?? 0;
-    return await report(context, name, done, jobs);
+    return await report(context, name, done, jobs, files);
   } finally {
     await lease.release();
   }
 }
 
 function spendQuota(context: Context, lease: Lease, options: JobOptions & Limits, work: Work) {
-  const { maxRequests, deadline, onProgress } = options;
+  const { maxRequests, deadline, elastic, onProgress } = options;
   return context.source.session(
     { priority: 'background', deadline, expectedRequests: maxRequests },
     async (session) => {
@@ -83,11 +89,26 @@ function spendQuota(context: Context, lease: Lease, options: JobOptions & Limits
         onProgress?.({ requests: session.requests, remaining: backlogOf(context).requests });
         return lease.keep();
       };
-      const runner = new TaskRunner(context, session, { maxRequests, elastic: true, proceed });
+      const runner = new TaskRunner(context, session, { maxRequests, elastic, proceed });
       const outcome = await work(context, session, runner);
       return { ...outcome, runner, requests: session.requests };
     },
   );
+}
+
+type Done = Awaited<ReturnType<typeof spendQuota>>;
+
+/** It follows the section files, which give most attachments for nothing. */
+async function addAttachments(context: Context, lease: Lease, options: JobOptions & Limits, done: Done): Promise<void> {
+  if (done.runner.failure) return;
+  const left = { ...options, maxRequests: Math.max(1, options.maxRequests - done.requests), elastic: false };
+  const more = await spendQuota(context, lease, left, async (_, session, runner) => ({
+    finished: await indexAttachments(context, session, runner),
+    treeFailure: undefined,
+  }));
+  done.finished = more.finished;
+  done.requests += more.requests;
+  done.runner.tally.attachments += more.runner.tally.attachments;
 }
 
 function stopCause(failure: Failure | undefined, finished: boolean): string | undefined {
@@ -98,8 +119,9 @@ function stopCause(failure: Failure | undefined, finished: boolean): string | un
 async function report(
   context: Context,
   name: 'sync' | 'sweep',
-  done: Awaited<ReturnType<typeof spendQuota>>,
+  done: Done,
   jobs: JobsProgress,
+  sectionFiles: FilesReport | undefined,
 ) {
   const { runtime, source, selection, view } = context;
   const { treeFailure } = done;
@@ -118,6 +140,7 @@ async function report(
     treeFailure: treeFailure?.kind,
     stalled: trouble !== undefined && !advanced,
     remaining: backlogOf(context),
+    sectionFiles,
     sectionsToRecheck: sectionsToRecheck(view),
     clockSkewSeconds: Math.abs(skewMs) >= LARGE_SKEW_MS ? Math.round(skewMs / SECOND) : undefined,
   };
@@ -127,5 +150,6 @@ async function report(
   runtime.log(`${name}-report`, logged, trouble ? 'WARNING' : 'INFO');
   await saveReport(runtime, name, !trouble, figures);
   const canContinue = !finished && advanced && (!failure || failure.kind === 'out-of-budget');
-  return { ...figures, unmatchedNotebooks, problem: trouble?.message, canContinue };
+  const hasMoreFiles = sectionFiles?.hasMore === true && sectionFiles.read > 0;
+  return { ...figures, unmatchedNotebooks, problem: trouble?.message, canContinue: canContinue || hasMoreFiles };
 }

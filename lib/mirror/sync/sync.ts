@@ -6,7 +6,6 @@ import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
 import { dropExpiredWrites, hasExpiredWrites } from '../store/pending-writes.ts';
 import type { Notebook, Section } from '../store/records.ts';
 import { listingCost } from '../store/summary.ts';
-import { indexAttachments } from './attachments.ts';
 import { type JobOptions, type Report, runJob, type Work } from './job.ts';
 
 export type { JobOptions, Report };
@@ -63,8 +62,7 @@ export async function sync(
     treeFailure ??= await checkGroups(context, session, readNow);
     runner.afterTree(treeFailure);
 
-    const hasAllPages = await runner.run(() => workOf(context, runner.tried));
-    const finished = hasAllPages && (await indexAttachments(context, session, runner));
+    const finished = await runner.run(() => workOf(context, runner.tried));
     return { finished: finished && readNow.length === hiding.length, treeFailure };
   };
   return runJob(await mirror.ofAccount(), 'sync', options, work, mirror.advanceJobs);

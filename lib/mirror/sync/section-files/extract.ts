@@ -45,15 +45,15 @@ async function attachmentsOf(context: Context, { path, hasTime }: Downloaded, pa
     const file = text.files.find((each) => each.url === url);
     if (kind !== 'file' || !file || file.length > MAX_ATTACHMENT_BYTES) continue;
     const key = `${file.url} ${file.length}`;
-    let blob = page.extract?.attachments?.find((known) => known.key === key)?.text;
-    if (!blob && (await hasTime())) {
+    const known = page.extract?.attachments?.find((each) => each.key === key && each.name === name);
+    if (known) found.push(known);
+    else if (await hasTime()) {
       const opened = await compute
         .readEmbeddedFile(path, text.key, url.replace('section-file:', ''), MAX_ATTACHMENT_BYTES)
         .then(({ bytes }) => compute.attachmentText(bytes, { name, type }))
         .catch(ignoring());
-      blob = opened && (await upload(context, page, opened.text));
+      if (opened) found.push({ key, name, text: await upload(context, page, opened.text) });
     }
-    if (blob) found.push({ key, name, text: blob });
   }
   return found;
 }
