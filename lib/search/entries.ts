@@ -4,6 +4,7 @@ import { checkboxesIn } from '../transcripts/checkboxes.ts';
 import { type Lookup, resolve, type TranscriptRecord } from '../transcripts/records.ts';
 import type { Content } from './content.ts';
 import { type IndexDatabase, parseStoredJson } from './database.ts';
+import { deleteOverflow, deleteTokens, headsOf, insertTokens, queueOverflow } from './overflow.ts';
 import type { IndexedPage } from './source.ts';
 import { type PageTexts, tokensOf } from './tokens.ts';
 import { queueForms } from './vocabulary.ts';
@@ -49,11 +50,11 @@ function deleteRows(database: IndexDatabase, keys: number[]): void {
   if (keys.length === 0) return;
   database.run("UPDATE state SET removals = removals + ?, leftovers = coalesce(leftovers, 'edited')", keys.length);
   const texts = keys.map((key) => database.one<PageTexts>('SELECT * FROM texts WHERE page = ?', key));
-  const forms = texts.map((text) => tokensOf(text).forms);
+  const forms = texts.map((text) => tokensOf(headsOf(text)).forms);
   queueForms(database, forms, -1);
   for (const key of keys) {
-    database.run('DELETE FROM positions WHERE rowid = ?', key);
-    database.run('DELETE FROM counts WHERE rowid = ?', key);
+    deleteTokens(database, key);
+    deleteOverflow(database, key);
     database.run('DELETE FROM tags WHERE page = ?', key);
     database.run('DELETE FROM texts WHERE page = ?', key);
     database.run('DELETE FROM pages WHERE key = ?', key);
@@ -105,7 +106,7 @@ function insertRows(database: IndexDatabase, { section, page, content }: Entry) 
   const transcript = transcriptOf(database, page);
   const { body, recognised, alternatives, attachment } = content;
   const texts = { title: page.title, body, transcript: transcript.text, recognised, alternatives, attachment };
-  const tokens = tokensOf(texts);
+  const tokens = tokensOf(headsOf(texts));
   const { lengths, language = null } = tokens;
   const changedAt = page.changedAt || 0;
   const createdAt = Date.parse(page.createdDateTime ?? '') || changedAt;
@@ -116,6 +117,7 @@ function insertRows(database: IndexDatabase, { section, page, content }: Entry) 
     ...[page.id, page.inkId ?? null, page.linkId?.toLowerCase() ?? null],
   );
   database.run('INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?)', key, listingOf(page), ...Object.values(texts));
+  queueOverflow(database, key, texts);
   insertTags(database, key, section, content.tags, checkboxesIn(transcript.latestText));
   return { key, tokens };
 }
@@ -135,10 +137,7 @@ export function putPages(database: IndexDatabase, entries: Entry[]): void {
   queueForms(database, forms, 1);
   database.run('UPDATE state SET generation = generation + 1');
   // Last and together, as most other statements make FTS5 write out what it has gathered.
-  for (const { key, tokens } of inserted) {
-    database.run('INSERT INTO positions (rowid, tokens) VALUES (?, ?)', key, tokens.positions);
-    database.run('INSERT INTO counts (rowid, tokens) VALUES (?, ?)', key, tokens.counts);
-  }
+  for (const { key, tokens } of inserted) insertTokens(database, key, tokens);
 }
 
 export const COVERAGE_COUNTS = `count(*) AS pages, total(content = 'unfetched') AS unfetched,

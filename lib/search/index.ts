@@ -13,6 +13,7 @@ import { eraseLeftovers, isErasingDue } from './erase.ts';
 import { latestFile, startFile } from './files.ts';
 import type { PageFilter } from './hits.ts';
 import { coverage, pageByLink, type RecentRequest, recent } from './lists.ts';
+import { indexOverflow } from './overflow.ts';
 import { type SearchRequest, search } from './search.ts';
 import { refreshSnapshot, retractSnapshot, SNAPSHOT_PREFIX, seedFromSnapshot } from './snapshot.ts';
 import type { IndexSource } from './source.ts';
@@ -215,6 +216,7 @@ export class SearchIndex {
       await update(database, Infinity);
     }
     await linkTranscripts(database, store).catch(ignoring('store-unavailable'));
+    await indexOverflow(database);
     await updateVocabulary(database);
     // No sync looks after the file of an instance that only answers calls.
     if (runtime.settings.cloud && isErasingDue(database, runtime.clock.now())) {

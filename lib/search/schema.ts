@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { TOKENIZER } from './tokens.ts';
 
 /** Any release may read or split text differently, so each builds its own index. Raise the number with the schema. */
-export const INDEX_VERSION = `4-${manifest.version}`;
+export const INDEX_VERSION = `5-${manifest.version}`;
 
 const FULL_TEXT = `content='', contentless_delete=1, tokenize="${TOKENIZER}"`;
 
@@ -34,6 +34,9 @@ export const SCHEMA = `
     page INTEGER PRIMARY KEY, listing TEXT NOT NULL, title TEXT NOT NULL, body TEXT NOT NULL, transcript TEXT NOT NULL,
     recognised TEXT NOT NULL, alternatives TEXT NOT NULL, attachment TEXT NOT NULL
   ) STRICT;
+  CREATE TABLE overflow (key INTEGER PRIMARY KEY, page INTEGER NOT NULL, field TEXT NOT NULL, forms TEXT, text TEXT) STRICT;
+  CREATE INDEX overflow_by_page ON overflow (page);
+  CREATE INDEX overflow_to_index ON overflow (key) WHERE forms IS NULL;
   CREATE TABLE tags (
     page INTEGER, position INTEGER, section INTEGER NOT NULL, tag TEXT NOT NULL, checkbox INTEGER NOT NULL,
     done INTEGER NOT NULL, transcribed INTEGER NOT NULL, text TEXT NOT NULL, heading TEXT, context TEXT,

@@ -3,6 +3,7 @@ import { followSource, readSections } from './catch-up.ts';
 import { IndexDatabase } from './database.ts';
 import type { PageFilter } from './hits.ts';
 import { coverage, type RecentRequest, recent } from './lists.ts';
+import { indexOverflow } from './overflow.ts';
 import { SCHEMA } from './schema.ts';
 import { type SearchRequest, search } from './search.ts';
 import type { IndexedPage, IndexSource } from './source.ts';
@@ -40,6 +41,7 @@ export async function askOnce<T>(
     database.exec(SCHEMA);
     await followSource(database, source);
     await readSections(runtime, database, source, { timeIsUp: () => false, maxReads: Infinity });
+    await indexOverflow(database);
     await updateVocabulary(database);
     return ask(queriesOf(database));
   } finally {

@@ -17,7 +17,7 @@ function letterBits(form: string): number {
  * Queues pages, given as their forms, to be counted into the vocabulary or out of it. Every batch of pages has words from
  * all over the alphabet, so counting them at once would rewrite most of the table each time.
  */
-export function queueForms(database: IndexDatabase, pages: Set<string>[], change: 1 | -1): void {
+export function queueForms(database: IndexDatabase, pages: Iterable<string>[], change: 1 | -1): void {
   const byInitial = new Map<number, string>();
   for (const forms of pages) {
     for (const form of forms) {

@@ -278,3 +278,17 @@ test('any words copied from a page find it', async (t) => {
   };
   await fc.assert(fc.asyncProperty(fc.array(word, { minLength: 2, maxLength: 5 }), finds), { seed: 6, numRuns: 150 });
 });
+
+test('every part of a long text is searched and corrected from, and leaves with its page', async (t) => {
+  const { notebook, search, ids } = await setUp(t);
+  const filler = 'and so on\n'.repeat(12_000);
+  notebook.put('other', { text: 'other' });
+  notebook.put('p', { text: 'short', attachments: [`first ${filler} the Middle passage ${filler} Zürich aardvark`] });
+  for (const query of ['"first" "aardvark"', '"middle passage"', 'ardvark', 'zurich']) {
+    assert.deepEqual(await ids(query), ['p'], query);
+  }
+  assert.match((await search('"middle passage"')).hits[0].snippet, /so on the Middle passage and so/);
+  assert.match((await search('zurich')).hits[0].snippet, /so on Zürich aardvark$/);
+  notebook.put('p', { text: 'short' });
+  assert.deepEqual(await search('ardvark middle'), { total: 0, hits: [], corrected: {} });
+});

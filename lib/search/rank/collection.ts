@@ -9,8 +9,8 @@ import type { Field } from '../tokens.ts';
 export interface Collection {
   size: number;
   keys: number[];
-  /** By key. */
-  slots: Int32Array;
+  /** The slot of a page's key, or of a full-text rowid. */
+  slotOf(rowid: number): number;
   titleLengths: number[];
   /** What one use of a word in that field counts for, given the field's length. */
   lengthFactors: Record<Field, Float32Array>;
@@ -45,6 +45,8 @@ function load(database: IndexDatabase): Collection {
   const keys = column('keys');
   const slots = new Int32Array(keys.reduce((highest, key) => Math.max(highest, key), 0) + 1);
   for (const [slot, key] of keys.entries()) slots[key] = slot;
+  const parts = database.all<{ key: number; page: number }>('SELECT key, page FROM overflow');
+  const pageOfPart = new Map(parts.map(({ key, page }) => [key, page]));
   const titleLengths = column('titles');
   const text = lengthFactors(column('texts'));
   const languages = database.all<{ language: Language; pages: number }>(
@@ -54,7 +56,7 @@ function load(database: IndexDatabase): Collection {
   return {
     size: keys.length,
     keys,
-    slots,
+    slotOf: (rowid) => slots[rowid > 0 ? rowid : (pageOfPart.get(-rowid) ?? 0)] ?? 0,
     titleLengths,
     lengthFactors: {
       title: lengthFactors(titleLengths),
@@ -79,7 +81,7 @@ export function collectionOf(database: IndexDatabase): Collection {
 
 /** The slots of the pages that a query selects as `key`. */
 export function slotsOf(database: IndexDatabase, select: string, ...values: (string | number | null)[]): number[] {
-  const { slots } = collectionOf(database);
+  const { slotOf } = collectionOf(database);
   const { keys } = database.one<{ keys: string }>(`SELECT json_group_array(key) AS keys FROM (${select})`, ...values);
-  return (JSON.parse(keys) as number[]).map((key) => slots[key] ?? 0);
+  return (JSON.parse(keys) as number[]).map(slotOf);
 }

@@ -70,14 +70,14 @@ export class Postings {
       start,
       `${start}\u{10ffff}`,
     );
-    const { slots } = this.#collection;
+    const { slotOf } = this.#collection;
     const found: string[] = [];
     for (const { term, keys } of rows) {
       const { field, count, form } = parseCountToken(term);
       const weight = this.#counted.has(form) ? 0 : weightOf(form);
       if (weight === 0) continue;
       found.push(form);
-      for (const key of JSON.parse(keys) as number[]) this.#count(slots[key] ?? 0, field, count * weight);
+      for (const key of JSON.parse(keys) as number[]) this.#count(slotOf(key), field, count * weight);
     }
     // A language's stem reaches a form on that language's pages only.
     for (const form of found) {

@@ -7,7 +7,8 @@ const SNIPPET_LENGTH = 160;
 /** Words further apart than this many characters are not one passage. */
 const WINDOW = 120;
 /** Once a passage is found, a better one is looked for this many characters further. */
-const LOOK_AHEAD = 20_000;
+const LOOK_AHEAD = 10_000;
+const MAX_FORMS_LOOKED_FOR = 50;
 
 interface Passage {
   start: number;
@@ -37,6 +38,21 @@ function matchLength(words: Word[], asJoinedPair: string, { postings }: FoundCla
   return terms.find((term) => term.words.length > 1 && endsWithPhrase(words, term))?.words.length ?? 0;
 }
 
+/** In a long text, a quick look for the words as plain strings says where the slow look should start. */
+function likelyStart(text: string, clauses: FoundClause[]): number {
+  if (text.length <= LOOK_AHEAD) return 0;
+  const [rarest] = clauses.toSorted((a, b) => a.postings.pageCount - b.postings.pageCount);
+  const phrases = rarest?.terms.filter(({ words }) => words.length > 1) ?? [];
+  const phrasePatterns = phrases.map(({ words }) =>
+    words.map(({ form }) => RegExp.escape(form)).join('[^a-z0-9]{0,9}'),
+  );
+  const formPatterns = [...(rarest?.postings.forms ?? [])].slice(0, MAX_FORMS_LOOKED_FOR).map(RegExp.escape);
+  const found = text.search(
+    new RegExp(`(?<![a-z])(?:${[...phrasePatterns, ...formPatterns].join('|')})(?![a-z])`, 'i'),
+  );
+  return Math.max(0, found - WINDOW);
+}
+
 /** The first short stretch that holds the most of the clauses, and all the clauses that were seen on the way. */
 function bestPassage(text: string, clauses: FoundClause[]): (Passage & { seen: Set<FoundClause> }) | undefined {
   const weightOf = (clause: FoundClause) => 1 / Math.log(2 + clause.postings.pageCount);
@@ -45,7 +61,7 @@ function bestPassage(text: string, clauses: FoundClause[]): (Passage & { seen: S
   const lastSeen = new Map<FoundClause, number>();
   let best: Passage | undefined;
   let isComplete = false;
-  scanWords(text, (word, start, end) => {
+  scanWords(text, likelyStart(text, clauses), (word, start, end) => {
     // The index holds Wi-Fi as `wifi` too, and each two characters of an unspaced script as one.
     const isJoined = text[start - 1] !== ' ';
     const asJoinedPair = isJoined ? (words.at(-1)?.form ?? '') + word.form : '';

@@ -108,11 +108,16 @@ export function wordFor(written: string): Word {
 
 export const wordsOf = (text: string): Word[] => (text.match(WORD) ?? []).map(wordFor).filter((word) => word.form);
 
-/** Calls `visit` with each word and its place, until it returns true. */
-export function scanWords(text: string, visit: (word: Word, start: number, end: number) => boolean): void {
-  for (const { 0: written, index } of text.matchAll(WORD)) {
+/** Calls `visit` with each word from the offset `from` on, and its place, until it returns true. */
+export function scanWords(
+  text: string,
+  from: number,
+  visit: (word: Word, start: number, end: number) => boolean,
+): void {
+  for (const { 0: written, index } of text.slice(from).matchAll(WORD)) {
     const word = wordFor(written);
-    if (word.form && visit(word, index, index + written.length)) return;
+    const start = from + index;
+    if (word.form && visit(word, start, start + written.length)) return;
   }
 }
 
