@@ -3,6 +3,8 @@ import editDistance from 'damerau-levenshtein';
 import type { IndexDatabase } from './database.ts';
 
 const MIN_LENGTH_FOR_ONE_EDIT = 4;
+/** A shorter word with another first letter is more often another word than a slip: cake and make. */
+const MIN_LENGTH_FOR_NEW_INITIAL = 6;
 const MIN_LENGTH_FOR_TWO_EDITS = 8;
 const QUEUED_ROWS_IN_A_STEP = 128;
 
@@ -83,6 +85,7 @@ function formsWithin(database: IndexDatabase, form: string, edits: number): stri
 export function nearestForm(database: IndexDatabase, form: string): string | undefined {
   if (form.length < MIN_LENGTH_FOR_ONE_EDIT) return undefined;
   let near = formsWithin(database, form, 1);
+  if (form.length < MIN_LENGTH_FOR_NEW_INITIAL) near = near.filter((candidate) => candidate[0] === form[0]);
   if (near.length === 0 && form.length >= MIN_LENGTH_FOR_TWO_EDITS) near = formsWithin(database, form, 2);
   const [commonest] = [...pageCounts(database, near)].sort((a, b) => b[1] - a[1]);
   return commonest?.[0];

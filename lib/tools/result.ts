@@ -7,7 +7,7 @@ import { timestamp } from '../platform/clock.ts';
 import type { Failure } from '../platform/errors.ts';
 import { fromCursor, toCursor } from './cursor.ts';
 
-export const MAX_TEXT = 40_000;
+const MAX_TEXT = 40_000;
 const MAX_TOP = 1000;
 /** Room for a cursor and a count. */
 const MARGIN = 200;

@@ -51,6 +51,9 @@ const LANGUAGE = [
   ['Встреча с новым клиентом', ['встречи', 'новый клиент'], []],
   ['Die Kinder sind mit dem Hund in den alten Häusern', ['Haus', 'Kind', 'wo ist der Hund'], ['Katze']],
   ['Nous avons visité les châteaux de la région', ['château', 'visiter la région'], []],
+  ['Tôi cần thẻ mới', ['cần thẻ'], ['cần thẻ ăn']],
+  ['来年の予算について東京で会議をしました', ['東京の会議はいつですか', '予算'], ['大阪の会議']],
+  ['내일 회의가 서울에 있습니다', ['회의는 서울에서'], ['회의는 부산에서']],
   ['The corn is in the field', ['corn'], ['corner']],
   ['Learning C++ and F#', ['C++', 'c++ learning', 'f#'], ['C#', 'c']],
   ['Plain C in Notepad++', ['c', 'notepad', 'notepad++'], ['C++']],
@@ -174,9 +177,10 @@ test('a word that no page has is completed or corrected, and the result says so'
     { Resturant: 'restaurant', acommodation: 'accommodation' },
   ]);
   assert.deepEqual(await summary('tommorow'), ['a', { tommorow: 'tomorrow' }]);
-  assert.deepEqual(await summary('hpoto'), ['a', { hpoto: 'photo' }]);
+  assert.deepEqual(await summary('erstaurant'), ['a', { erstaurant: 'restaurant' }]);
   assert.deepEqual(await summary('hoxse'), ['cd', { hoxse: 'house' }]);
-  for (const query of ['"resturant"', 'item1', 'giraffe']) assert.deepEqual(await summary(query), ['', {}], query);
+  for (const query of ['"resturant"', 'item1', 'giraffe', 'mouse'])
+    assert.deepEqual(await summary(query), ['', {}], query);
   assert.deepEqual(await summary('horse', { sectionIds: ['s1'] }), ['', {}]);
   notebook.pages.delete('a');
   assert.deepEqual(await summary('resturant'), ['', {}]);

@@ -7,6 +7,7 @@ import { Postings } from './postings.ts';
 
 export interface FoundClause extends Clause {
   postings: Postings;
+  isCorrected?: boolean;
 }
 
 export interface Lookup {
@@ -32,23 +33,30 @@ function respell(database: IndexDatabase, term: Term, postings: Postings): strin
   return form;
 }
 
+/** A lone word of one or two characters is looked for inside titles only when it is nowhere else. */
+function tryInsideTitles({ terms: [term], required, postings }: FoundClause): void {
+  if (!term || required || term.prefix || postings.pageCount > 0) return;
+  postings.add({ words: [], titlePart: spelling(term.words) });
+}
+
 /** Finds the pages for each clause of a query, correcting words that are on none. */
 export function lookUp(database: IndexDatabase, query: Query): Lookup {
-  const clauses = query.clauses.map((clause) => ({ ...clause, postings: new Postings(database, clause.terms) }));
+  const clauses = query.clauses.map(
+    (clause): FoundClause => ({ ...clause, postings: new Postings(database, clause.terms) }),
+  );
   const whole = query.whole && new Postings(database, [query.whole]);
-  const corrected: [string, string][] = [];
+  const corrected = new Map<string, string>();
   const unknown = whole?.pageCount ? [] : clauses.filter(({ postings }) => postings.pageCount === 0);
-  for (const { text, terms, postings } of unknown.slice(0, MAX_CORRECTIONS)) {
-    const [term] = terms;
-    // A quoted term has no `titlePart` and is meant as typed.
-    const form = term?.titlePart && respell(database, term, postings);
-    if (form) corrected.push([text.split(' OR ')[0] ?? text, form]);
+  for (const clause of unknown.slice(0, MAX_CORRECTIONS)) {
+    const [term] = clause.terms;
+    // A quoted term has no `titlePart`, and is meant as typed.
+    const form = term?.titlePart && respell(database, term, clause.postings);
+    if (!form) continue;
+    const [typed = clause.text] = clause.text.split(' OR ');
+    corrected.set(typed, form);
+    clause.isCorrected = true;
   }
-  // A lone word of one or two characters is looked for inside titles only when it is nowhere else.
-  const [only] = clauses;
-  const short = only?.terms[0];
-  if (!whole && clauses.length === 1 && only?.postings.pageCount === 0 && short && !only.required && !short.prefix) {
-    only.postings.add({ words: [], titlePart: spelling(short.words) });
-  }
+  const [only, second] = clauses;
+  if (only && !second && !whole) tryInsideTitles(only);
   return { clauses, whole, corrected: Object.fromEntries(corrected) };
 }

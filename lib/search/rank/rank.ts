@@ -15,7 +15,10 @@ const SATURATION = 1.2;
 const PAIR_WEIGHT = 0.2;
 const BIGRAM_WEIGHT = 0.5;
 const STOP_WORD_WEIGHT = 0.2;
-const MAX_PAIRS = 24;
+/** A guess at what was meant can be wrong. */
+const CORRECTED_WEIGHT = 0.75;
+const MAX_PAIRS = 16;
+const MAX_BIGRAMS = 48;
 /** A lesser word that is on a greater share of the pages would add next to nothing, and costs the most to look up. */
 const MAX_PAGE_SHARE = 0.1;
 /** Feedback does not move this many first hits, since one of them may be the very page that is wanted. */
@@ -105,7 +108,7 @@ function uncommon(database: IndexDatabase, words: Word[]): Word[] {
 }
 
 function scoreQuery(database: IndexDatabase, ranking: Ranking, query: Query, { clauses, whole }: Lookup): void {
-  for (const { postings } of clauses) ranking.add(postings, 1);
+  for (const { postings, isCorrected } of clauses) ranking.add(postings, isCorrected ? CORRECTED_WEIGHT : 1);
   // The index does not count a phrase's uses, so those of its words stand in.
   const phrases = clauses.flatMap(({ terms }) => terms).filter(({ words }) => words.length > 1);
   const phraseWords = phrases.flatMap(({ words }) => words);
@@ -115,9 +118,8 @@ function scoreQuery(database: IndexDatabase, ranking: Ranking, query: Query, { c
   if (whole) ranking.add(whole, 1);
   // A query of two words is itself the only pair.
   if (query.whole?.words.length === 2) return;
-  for (const pair of query.pairs.slice(0, MAX_PAIRS)) {
-    ranking.addTerm(pair, pair.words.length === 1 ? BIGRAM_WEIGHT : PAIR_WEIGHT);
-  }
+  for (const pair of query.pairs.slice(0, MAX_PAIRS)) ranking.addTerm(pair, PAIR_WEIGHT);
+  for (const bigram of query.bigrams.slice(0, MAX_BIGRAMS)) ranking.addTerm({ words: [bigram] }, BIGRAM_WEIGHT);
 }
 
 /** The feedback words together weigh as much as the query's own. */

@@ -82,9 +82,11 @@ function stopWords() {
 
 /** Whether the word carries no subject of its own, in English or in one of these languages. */
 export function isStopWord(form: string, languages: Language[]): boolean {
-  const { always, languagesOf } = stopWords();
-  return always.has(form) || (languagesOf.get(form) ?? []).some((language) => languages.includes(language));
+  return stopWords().always.has(form) || isStopWordIn(form, languages);
 }
+
+export const isStopWordIn = (form: string, languages: Language[]): boolean =>
+  (stopWords().languagesOf.get(form) ?? []).some((language) => languages.includes(language));
 
 /** The language with the most different stop words in the text, unless that is English or there are too few to tell. */
 export function languageOf(words: Word[]): Language | undefined {

@@ -1,6 +1,6 @@
 // Every text is a query. Only quotes, a trailing `*`, and `OR` or `AND` between two terms have a meaning.
 import { Failure } from '../../platform/errors.ts';
-import { isStopWord, type Language } from './languages.ts';
+import { isStopWord, isStopWordIn, type Language } from './languages.ts';
 import { bigramsOf, CLAUSE_BREAK, isUnspaced, joined, spelling, type Word, wordsOf } from './words.ts';
 
 /** One word, or words that must be adjacent: a quoted phrase, or something like `v1.2` or an e-mail address. */
@@ -19,14 +19,18 @@ export interface Clause {
   terms: Term[];
   /** Pages without it are left out. */
   required: boolean;
+  /** A particle or an ending that was cut from a Japanese sentence. */
+  isGrammar?: boolean;
 }
 
 export interface Query {
   /** Without stop words, unless the query has nothing else. */
   clauses: Clause[];
   stopWords: Word[];
-  /** Neighbouring words and characters of the query, which a page may or may not have side by side. */
+  /** Neighbouring words of the query, which a page may or may not have side by side. */
   pairs: Term[];
+  /** Its neighbouring characters, in unspaced scripts. */
+  bigrams: Word[];
   /** A query of several plain terms, read as one. */
   whole?: Term | undefined;
 }
@@ -72,6 +76,7 @@ function unspacedClauses(text: string): Clause[] {
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
   return Array.from(segmenter.segment(text), ({ segment }) => {
     const clause = plainClause(segment);
+    clause.isGrammar = /^\p{sc=Hira}{1,2}$/u.test(segment);
     // Korean writes particles onto a word, and most words are two syllables.
     const koreanRoot = /^[가-힣]{2}(?=[가-힣])/.exec(segment)?.[0];
     if (koreanRoot) clause.terms.push({ words: wordsOf(koreanRoot) });
@@ -120,13 +125,17 @@ function applyOperators(pieces: Clause[]): Clause[] {
   return clauses;
 }
 
-/** Words that only look like stop words: IT, WHO and US, the month, a first name, and French tea. */
-const NOT_STOP_WORD = /^(?:(?!THE|AND)[A-Z]{2,3}|[Mm]ay|Will|[Tt]hé)$/;
+/** Words that only look like stop words: IT, WHO and US, the month, and a first name. */
+const NOT_STOP_WORD = /^(?:(?!THE|AND)[A-Z]{2,3}|[Mm]ay|Will)$/;
 
 function isStopClause(clause: Clause, languages: Language[]): boolean {
-  const { text, required } = clause;
-  const isPlainWord = !required && !/[* ]/.test(text);
-  return isPlainWord && !NOT_STOP_WORD.test(text) && isStopWord(joined(firstWords(clause)).form, languages);
+  const { text, required, isGrammar } = clause;
+  if (isGrammar && !required) return true;
+  if (required || /[* ]/.test(text) || NOT_STOP_WORD.test(text)) return false;
+  const { form } = joined(firstWords(clause));
+  // French "thé" and Vietnamese "thẻ" are not "the".
+  const hasAccent = /[a-z]\p{M}|đ/iu.test(text.normalize('NFD'));
+  return hasAccent ? isStopWordIn(form, languages) : isStopWord(form, languages);
 }
 
 const distinct = <T>(items: T[], keyOf: (item: T) => string) => [
@@ -141,8 +150,7 @@ function pairsOf(clauses: Clause[], isContent: (clause: Clause) => boolean): Ter
     const words = [...firstWords(clause), ...firstWords(next)];
     if (words.length === 2 && !words.some(isUnspaced)) pairs.push({ words });
   }
-  const bigrams = bigramsOf(clauses.flatMap(firstWords));
-  return [...pairs, ...bigrams.map((bigram) => ({ words: [bigram] }))];
+  return pairs;
 }
 
 /** `languages` are those of the notes, besides English. */
@@ -163,6 +171,7 @@ export function parseQuery(text: string, languages: Language[] = []): Query {
     clauses: distinct(kept, ({ terms, required }) => JSON.stringify([terms, required])),
     stopWords: distinct([...dropped].flatMap(firstWords), (word) => word.form),
     pairs: distinct(pairsOf(all, isContent), (pair) => spelling(pair.words)),
+    bigrams: distinct(bigramsOf(all.flatMap(firstWords)), (bigram) => bigram.form),
     whole: isPlain ? plainTerm(text) : undefined,
   };
 }
