@@ -28,7 +28,7 @@ export { indexedPage } from './check/indexing.ts';
 export type { OpenPage } from './check/page.ts';
 export type { Survey } from './check/survey.ts';
 export { notebookOf, unplacedSection } from './store/catalog.ts';
-export { changedAt, newestFirst, stampTime } from './store/change.ts';
+export { newestFirst, stampTime } from './store/change.ts';
 export type { Group, LocatedPage, Notebook, PageRecord, Section } from './store/records.ts';
 
 export interface ReadOptions {

@@ -35,7 +35,7 @@ export function noteUnpublished(database: IndexDatabase, name: string): void {
 /** The page's transcript, and the values of the columns `transcript`, `untranscribed` and `unlinked`. */
 export function transcriptOf(database: IndexDatabase, page: IndexedPage) {
   const { transcript, links } = resolve(transcriptsIn(database), { pageId: page.id, inkId: page.inkId });
-  const hasInk = page.inkId !== undefined;
+  const hasInk = page.inkId !== undefined || page.hasInk === true;
   let state: TranscriptState | null = hasInk ? 'missing' : null;
   if (transcript?.outdated) state = 'outdated';
   else if (transcript) state = transcript.missingTiles.length > 0 ? 'partial' : 'current';

@@ -25,6 +25,8 @@ interface Query<T> {
   pageId?: string | undefined;
   /** Leaves out deleted pages, unless their section is the one asked about. */
   skipsBin?: boolean;
+  /** The caller goes on to read each page, so content that the mirror lacks is no gap. */
+  fetchesContent?: boolean;
   /** What the index lacks that could hold an answer. */
   gaps?(coverage: Coverage): string[];
   /**
@@ -113,7 +115,8 @@ export async function answer<T>(call: Call, filters: Filters, query: Query<T>) {
     : undefined;
   const outcome = indexed ?? (await fromListings(call, { ...survey, sections }, filter, query));
 
-  const gaps = [...gapsOf(mirror, survey), ...outcome.gaps];
+  const lacking = query.fetchesContent ? { ...survey, pagesMissing: 0, pagesFromFiles: 0, pagesFailed: 0 } : survey;
+  const gaps = [...gapsOf(mirror, lacking), ...outcome.gaps];
   const sectionCount = survey.isNarrowed ? survey.sections.length : mirror.catalog.sections.size;
   const coverage = {
     pages: outcome.pages,

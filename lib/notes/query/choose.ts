@@ -42,6 +42,7 @@ async function byFilters(call: Call, filters: Filters, { offset, limit }: Paging
   const { found, about } = await answer(call, filters, {
     ask: (index, filter) => index.recent({ ...filter, order: 'oldest', offset, limit }),
     skipsBin: true,
+    fetchesContent: true,
     withoutContent: async () => ({}),
   });
   return { about, total: found.total, pages: found.hits, unreached: [] };
