@@ -115,9 +115,9 @@ test('a guessed encoding is called a guess, and can be set', async () => {
 
 test('later parts come from the stored text, even in another process', async () => {
   const first = await get('long.pdf');
-  const { blobs } = world.runtime;
-  const stored = await Array.fromAsync(blobs.list(''));
-  await blobs.delete(stored.find(({ name }) => name.endsWith(contentName(files['long.pdf']))).name);
+  // Sync kept only the text, so extracting it again would take a download.
+  const stored = await Array.fromAsync(world.runtime.blobs.list(''));
+  assert.ok(!stored.some(({ name }) => name.endsWith(contentName(files['long.pdf']))));
   const other = await world.another();
   const before = world.simulator.requests.length;
   const second = await other.call('get_attachment', argsFor('long.pdf', { cursor: first.nextCursor }));
@@ -135,7 +135,7 @@ test('text that an earlier release stored, without form fields, is extracted aga
   await get('form.pdf');
   const { view, runtime } = await openBackgroundContext(await world.mirror.ofAccount());
   const located = await view.findPage(world.page.id);
-  const isForm = ([, download]) => download.bytes === contentName(files['form.pdf']);
+  const isForm = ([, download]) => download.extraction?.size === files['form.pdf'].length;
   const [resource] = Object.entries(located.page.downloads).find(isForm);
   await putText(runtime.blobs, contentName('Claim form'), 'Claim form');
   await view.commit(noteDownload(located, resource, { text: contentName('Claim form'), extraction: undefined }));

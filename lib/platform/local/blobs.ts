@@ -8,6 +8,7 @@ import {
   renameSync,
   statSync,
   unlinkSync,
+  writeFile,
   writeFileSync,
 } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
@@ -20,6 +21,9 @@ import { checkBlobName, checkBlobPrefix } from '../rules.ts';
 import { codeOf, folderFailure, PRIVATE_FILE, PRIVATE_FOLDER } from './folder.ts';
 
 const flush = promisify(fsync);
+const write = promisify(writeFile);
+/** A larger write would hold the event loop. */
+const MAX_QUICK_BYTES = 2 ** 20;
 
 /** One file a blob. Each is written aside, flushed and renamed, so that no crash leaves part of one. */
 export function localBlobs(folder: string): Blobs {
@@ -80,7 +84,7 @@ export function localBlobs(folder: string): Blobs {
         if (!tidied) await removeAbandoned();
         const descriptor = creatingFolder(staged, () => openSync(staged, 'w', PRIVATE_FILE));
         try {
-          writeFileSync(descriptor, bytes);
+          await (bytes.length > MAX_QUICK_BYTES ? write : writeFileSync)(descriptor, bytes);
           await flush(descriptor);
         } finally {
           closeSync(descriptor);
