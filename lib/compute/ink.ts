@@ -33,7 +33,7 @@ export function summariseInk(inkml: string): InkSummary {
 
 export const planInkTiles = (inkml: string): Tile[] => planTiles(parsedInk(inkml));
 
-export function drawInkTiles(inkml: string, tiles: Tile[]): Promise<Buffer[]> {
+export function drawInkTiles(inkml: string, tiles: Tile[]): Buffer[] {
   const ink = parsedInk(inkml);
-  return Promise.all(tiles.map((tile) => renderTile(ink, tile)));
+  return tiles.map((tile) => renderTile(ink, tile));
 }

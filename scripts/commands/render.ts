@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { getSystemErrorMessage } from 'node:util';
 import { parseInk } from '../../lib/ink/parse/parse.ts';
@@ -21,14 +20,21 @@ function claimName(file: string, taken: Set<string>): string {
   return name;
 }
 
-async function renderFile(file: string, prefix: string): Promise<void> {
+function explaining(failure: string, step: () => void): void {
+  try {
+    step();
+  } catch (error) {
+    throw new Error(`${failure}: ${reason(error)}`);
+  }
+}
+
+function renderFile(file: string, prefix: string): void {
   const ink = parseInk(readFileSync(file).toString());
   const tiles = planTiles(ink);
   for (const [index, tile] of tiles.entries()) {
     const path = `${prefix}-${index + 1}.png`;
-    await writeFile(path, await renderTile(ink, tile)).catch((error) => {
-      throw new Error(`cannot write ${path}: ${reason(error)}`);
-    });
+    const png = renderTile(ink, tile);
+    explaining(`cannot write ${path}`, () => writeFileSync(path, png));
     console.log(path);
   }
   const drawn = tiles.length > 0 ? 'What could be read was drawn.' : 'Nothing could be drawn.';
@@ -36,16 +42,16 @@ async function renderFile(file: string, prefix: string): Promise<void> {
   if (tiles.length === 0) throw new Error('there is no ink in it');
 }
 
-export async function render(files: string[], { out }: { out: string }): Promise<void> {
-  await mkdir(out, { recursive: true }).catch((error) => {
-    throw new Error(`cannot create the folder ${out}: ${reason(error)}`);
-  });
+export function render(files: string[], { out }: { out: string }): void {
+  explaining(`cannot create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
   const names = new Set<string>();
   const problems: string[] = [];
   for (const file of files) {
-    await renderFile(file, join(out, claimName(file, names))).catch((error) =>
-      problems.push(`${file}: ${reason(error)}`),
-    );
+    try {
+      renderFile(file, join(out, claimName(file, names)));
+    } catch (error) {
+      problems.push(`${file}: ${reason(error)}`);
+    }
   }
   if (problems.length > 0) throw new Error(problems.join('\n'));
 }

@@ -12,13 +12,13 @@ function wordsIn(png) {
   return String(execFileSync('tesseract', ['stdin', 'stdout', '--psm', '6'], options)).split(/\s+/);
 }
 
-async function recovered(lineCount, style) {
+function recovered(lineCount, style) {
   const lines = proseLines(lineCount, { seed: lineCount });
   const ink = parseInk(toInkml(writeLines(lines, { x: 48, y: 120, ...style })));
   const unread = Map.groupBy(lines.join(' ').split(' '), (word) => word);
   let found = 0;
   for (const tile of planTiles(ink)) {
-    found += wordsIn(await renderTile(ink, tile)).filter((word) => unread.get(word)?.pop()).length;
+    found += wordsIn(renderTile(ink, tile)).filter((word) => unread.get(word)?.pop()).length;
   }
   return (100 * found) / lines.join(' ').split(' ').length;
 }
@@ -26,10 +26,10 @@ async function recovered(lineCount, style) {
 if (spawnSync('tesseract', ['--version']).error) console.log('Skipped: tesseract is not installed.');
 else {
   for (const lineCount of [25, 100, 250]) {
-    report(`Words recovered from ${lineCount} lines`, await recovered(lineCount, {}), '%', { atLeast: 97 });
+    report(`Words recovered from ${lineCount} lines`, recovered(lineCount, {}), '%', { atLeast: 97 });
   }
   const styles = { tiny: { size: 10, width: 0.9 }, large: { size: 60, width: 2.6 }, white: { color: '#FFFFFF' } };
   for (const [name, style] of Object.entries(styles)) {
-    report(`Words recovered from 25 lines of ${name} writing`, await recovered(25, style), '%', { atLeast: 97 });
+    report(`Words recovered from 25 lines of ${name} writing`, recovered(25, style), '%', { atLeast: 97 });
   }
 }

@@ -2,10 +2,9 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import sharp from 'sharp';
 import { openAttachment } from '../../lib/attachments/open.ts';
-import { inkSvg } from '../../lib/ink/render/svg.ts';
 import { inkTouchesContent } from '../../lib/page/layout/overlap.ts';
 import { layOutPage } from '../../lib/page/paint/draw.ts';
-import { blend, svgLayer } from '../../lib/page/paint/layer.ts';
+import { blend, inkLayer, svgLayer } from '../../lib/page/paint/layer.ts';
 import { ellipse, highlight, writeLines } from '../../lib/simulator/handwriting.ts';
 import { pdfOf } from '../attachments/pdf.ts';
 import { image, inkOf, outline, p, page, table } from '../page/view/pages.ts';
@@ -70,7 +69,7 @@ for (const [label, content] of [
 }
 
 const [tile] = (await layOutPage(typed, ink)).tiles;
-const layers = await Promise.all(['highlighters', 'pens'].map((kind) => svgLayer(inkSvg(ink, tile, kind))));
+const layers = ['highlighters', 'pens'].map((kind) => inkLayer(ink, tile, kind));
 const raw = { width: tile.width, height: tile.height, channels: 4 };
 const paper = () => ({ ...layers[0], data: Buffer.alloc(layers[0].data.length, 255) });
 const byHand = await timed(() => {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { isMainThread, Worker } from 'node:worker_threads';
 import * as fc from 'fast-check';
 import { parseInk } from '../../lib/ink/parse/parse.ts';
-import { inkSvg } from '../../lib/ink/render/svg.ts';
+import { renderTile } from '../../lib/ink/render/render.ts';
 import { planTiles } from '../../lib/ink/tiling/tiles.ts';
 import { fixture, positions } from './support.ts';
 
@@ -41,7 +41,7 @@ function survives(xml) {
   const tiles = planTiles(ink);
   assert.equal(tiles.length > 0, ink.strokes.length > 0);
   for (const tile of tiles) assert.ok(tile.width >= 1 && tile.width <= 1568 && tile.height >= 1 && tile.height <= 1568);
-  if (tiles[0]) assert.match(String(inkSvg(ink, tiles[0])), /^<svg [^>]+>(<path [^>]+ d="[m\d -]*"\/>)+<\/svg>$/);
+  if (tiles[0]) assert.equal(renderTile(ink, tiles[0]).readUInt32BE(16), tiles[0].width);
 }
 
 function noDamageThrows() {

@@ -24,7 +24,7 @@ export const positions = ({ points }) =>
 
 /** A rendered tile, decoded by another library. `at` gives the [red, green, blue] at a place on the page. */
 export async function picture(ink, tile) {
-  const png = await renderTile(ink, tile);
+  const png = renderTile(ink, tile);
   const { data, info } = await sharp(png).toColourspace('srgb').raw().toBuffer({ resolveWithObject: true });
   const at = (x, y) => {
     const offset =

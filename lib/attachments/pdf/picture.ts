@@ -1,5 +1,5 @@
 import type { Box } from '../../ink/parse/box.ts';
-import { rasterise } from '../../ink/render/render.ts';
+import { rasterise } from '../../platform/resvg.ts';
 import { fromPixels, type Pixels, toPixels } from '../../page/paint/raster.ts';
 import type { OpenedAttachment, OpenOptions } from '../open.ts';
 import { checkPageNumber, drawTiles, type Size } from '../tiles.ts';

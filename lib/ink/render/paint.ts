@@ -6,11 +6,16 @@ export interface Color {
   blue: number;
 }
 
+export interface Paint extends Color {
+  /** From 0 to 1. */
+  alpha: number;
+}
+
 /** The lightest that ink may be on white paper, from 0 to 255. */
 const LIGHTEST = { pen: 150, highlighter: 238 };
 
 /** A brush's colour and opacity. Pale ink, written on a dark page, is darkened until it shows on white. */
-export function paintOf({ color, opacity, highlighter }: Brush): Color & { alpha: number } {
+export function paintOf({ color, opacity, highlighter }: Brush): Paint {
   const alpha = highlighter ? Math.min(0.5, Math.max(0.25, opacity)) : Math.max(0.5, opacity);
   const [red = 0, green = 0, blue = 0] = Buffer.from(color.slice(1), 'hex');
   const lightness = 0.299 * red + 0.587 * green + 0.114 * blue;
@@ -21,10 +26,4 @@ export function paintOf({ color, opacity, highlighter }: Brush): Color & { alpha
   const wanted = highlighter ? allowed : allowed * (1 - 0.4 * whiteness);
   const dim = (channel: number) => Math.round(shows ? channel : (channel * wanted) / lightness);
   return { red: dim(red), green: dim(green), blue: dim(blue), alpha };
-}
-
-export function colorOnPaper(brush: Brush): Color {
-  const { red, green, blue, alpha } = paintOf(brush);
-  const blend = (channel: number) => Math.round(channel * alpha + 255 * (1 - alpha));
-  return { red: blend(red), green: blend(green), blue: blend(blue) };
 }

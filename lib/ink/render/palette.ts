@@ -1,31 +1,22 @@
 import type { Color } from './paint.ts';
 
-/** Colours are binned by the top four bits of red, green and blue. */
-export const BINS = 4096;
-
-interface Shade extends Color {
-  bin: number;
-  /** How many pixels have it. */
-  count: number;
+/** One of the colours that a picture's pixels can have. */
+export interface Shade extends Color {
+  /** The value that those pixels hold. */
+  id: number;
+  /** A pen or a highlighter, and not the soft edge of one. */
+  isSolid: boolean;
 }
 
-const WHITE = { red: 255, green: 255, blue: 255, bin: BINS - 1, count: 0 };
+export interface Palette {
+  colors: Color[];
+  indexOfShade: Uint8Array;
+}
+
+const WHITE = { red: 255, green: 255, blue: 255 };
 const MAX_COLORS = 256;
+/** How near two solid colours may be, once half the palette is taken. */
 const NOTICEABLE = 24;
-/** A shade with this share of the ink is a pen or a highlighter, not the soft edge of one. */
-const SOLID_SHARE = 0.05;
-
-/** Each used bin's mean colour, commonest first. `totals` has each bin's count and its sums of red, green and blue. */
-export function shadesOf(totals: Int32Array): Shade[] {
-  const shades: Shade[] = [];
-  for (let bin = 0; bin < WHITE.bin; bin++) if (totals[4 * bin]) shades.push(meanOf(totals, bin));
-  return shades.sort((a, b) => b.count - a.count);
-}
-
-function meanOf(totals: Int32Array, bin: number): Shade {
-  const [count = 1, red = 0, green = 0, blue = 0] = totals.subarray(4 * bin, 4 * bin + 4);
-  return { red: Math.round(red / count), green: Math.round(green / count), blue: Math.round(blue / count), bin, count };
-}
 
 const distance = (a: Color, b: Color) =>
   Math.abs(a.red - b.red) + Math.abs(a.green - b.green) + Math.abs(a.blue - b.blue);
@@ -43,23 +34,17 @@ function nearestIndex(palette: Color[], color: Color): number {
   return nearest;
 }
 
-/** White, `solids`, then each shade that is common or `spacing` from those before it. The rest take the nearest. */
-export function choosePalette(
-  shades: Shade[],
-  solids: Color[],
-  spacing: number,
-): { colors: Color[]; indexOfBin: Uint8Array } {
-  const inked = shades.reduce((sum, { count }) => sum + count, 0);
+/** White, then each shade in turn that is solid or `spacing` from those before it. The rest take the nearest. */
+export function choosePalette(shades: Shade[], spacing: number): Palette {
   const colors: Color[] = [WHITE];
-  for (const solid of solids) {
-    if (colors.length < MAX_COLORS / 2 && colors.every((color) => distance(color, solid) > 0)) colors.push(solid);
-  }
-  const indexOfBin = new Uint8Array(BINS);
+  const indexOfShade = new Uint8Array(2 ** 16);
   for (const shade of shades) {
     const nearest = nearestIndex(colors, shade);
-    const needed = shade.count > SOLID_SHARE * inked ? Math.min(spacing, NOTICEABLE) : spacing;
-    const distinct = distance(colors[nearest] as Color, shade) >= needed;
-    indexOfBin[shade.bin] = distinct && colors.length < MAX_COLORS ? colors.push(shade) - 1 : nearest;
+    const solidSpacing = colors.length < MAX_COLORS / 2 ? 1 : NOTICEABLE;
+    const isDistinct = distance(colors[nearest] as Color, shade) >= (shade.isSolid ? solidSpacing : spacing);
+    const isAdded = isDistinct && colors.length < MAX_COLORS;
+    indexOfShade[shade.id] = isAdded ? colors.length : nearest;
+    if (isAdded) colors.push(shade);
   }
-  return { colors, indexOfBin };
+  return { colors, indexOfShade };
 }

@@ -1,28 +1,35 @@
+// Draws a tile of ink.
+//
+// - `path.ts` reduces a stroke's samples to a few straight lines, and `sweep.ts` moves the pen's nib along each.
+// - A canvas's pixels are shades (`shades.ts`): a paint, how much of the pixel it covers, and what lies under it.
+// - `png.ts` gives the shades a palette and writes the file.
 import type { Ink } from '../parse/parse.ts';
 import type { Tile } from '../tiling/tiles.ts';
-import { colorOnPaper } from './paint.ts';
+import { drawInk, type InkLayer } from './draw.ts';
 import { encodePng } from './png.ts';
-import { inkSvg, strokesIn } from './svg.ts';
+
+export type { InkLayer } from './draw.ts';
 
 /** Raise it whenever the same ink would be cut or drawn differently: stored tiles carry it. */
-export const RENDER_VERSION = 1;
+export const RENDER_VERSION = 2;
 
-export function loadResvg() {
-  // resvg's loader asks for a diagnostic report, which would otherwise block on a DNS lookup for each open socket.
-  Object.assign(process.report, { excludeNetwork: true });
-  return import('@resvg/resvg-js');
+/** A PNG on white. */
+export function renderTile(ink: Ink, tile: Tile): Buffer {
+  const canvas = drawInk(ink, tile);
+  return encodePng({ ...canvas, shades: canvas.shades.onWhite() });
 }
 
-/** An SVG without text as premultiplied RGBA, drawn off the main thread. */
-export async function rasterise(svg: string | Buffer): Promise<{ pixels: Buffer; width: number; height: number }> {
-  const { renderAsync } = await loadResvg();
-  const { pixels, width, height } = await renderAsync(svg, { font: { loadSystemFonts: false }, logLevel: 'off' });
-  return { pixels, width, height };
-}
-
-export async function renderTile(ink: Ink, tile: Tile): Promise<Buffer> {
-  const strokes = strokesIn(ink, tile);
-  const { pixels, width, height } = await rasterise(inkSvg({ ...ink, strokes }, tile));
-  const brushes = new Set(strokes.map(({ brush }) => brush));
-  return encodePng(pixels, width, height, [...brushes].map(colorOnPaper));
+/** One layer of a tile's ink as premultiplied RGBA, to lay over other things. */
+export function renderLayer(ink: Ink, tile: Tile, layer: InkLayer): Buffer {
+  const { width, height, stride, pixels, shades } = drawInk(ink, tile, [layer]);
+  const channels = Array.from({ length: shades.count }, (_, shade) => shades.rgbaOf(shade)).flat();
+  const colors = new Int32Array(Uint8ClampedArray.from(channels).buffer);
+  const rgba = new Int32Array(width * height);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const shade = pixels[y * stride + x] as number;
+      if (shade !== 0) rgba[y * width + x] = colors[shade] as number;
+    }
+  }
+  return Buffer.from(rgba.buffer);
 }

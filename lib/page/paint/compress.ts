@@ -1,4 +1,5 @@
 import { encodePng } from '../../ink/render/png.ts';
+import { quantise } from '../../ink/render/quantise.ts';
 import type { Layer } from './layer.ts';
 import { type Encoded, encode } from './raster.ts';
 
@@ -21,14 +22,14 @@ export async function compress(
   { data, width, height }: Layer,
   { hasImage, hasPhoto, maxBytes }: { hasImage: boolean; hasPhoto: boolean; maxBytes: number },
 ): Promise<Encoded> {
-  const inPalette = async (rgba: Buffer): Promise<Encoded> => ({
-    bytes: await encodePng(rgba, width, height),
+  const inPalette = (rgba: Buffer): Encoded => ({
+    bytes: encodePng(quantise(rgba, width, height)),
     mimeType: 'image/png',
   });
-  const best = await (hasImage
-    ? encode({ data: onWhite(data, ALL_SHADES), width, height, channels: 4 }, { maxBytes, isPhoto: hasPhoto })
-    : inPalette(Buffer.from(data)));
+  const best = hasImage
+    ? await encode({ data: onWhite(data, ALL_SHADES), width, height, channels: 4 }, { maxBytes, isPhoto: hasPhoto })
+    : inPalette(data);
   if (best.bytes.length <= maxBytes || hasPhoto) return best;
-  const coarse = await inPalette(onWhite(data, FOUR_SHADES));
+  const coarse = inPalette(onWhite(data, FOUR_SHADES));
   return coarse.bytes.length < best.bytes.length ? coarse : best;
 }

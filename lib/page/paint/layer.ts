@@ -1,5 +1,7 @@
 import type { Box } from '../../ink/parse/box.ts';
-import { rasterise } from '../../ink/render/render.ts';
+import type { Ink } from '../../ink/parse/parse.ts';
+import { type InkLayer, renderLayer } from '../../ink/render/render.ts';
+import { rasterise } from '../../platform/resvg.ts';
 import type { Tile } from '../../ink/tiling/tiles.ts';
 
 /** Premultiplied RGBA pixels, at a place in a tile. */
@@ -15,9 +17,13 @@ export const inTile = ({ x, y, width, height }: Box, { box, scale }: Tile): Box 
   height: height * scale,
 });
 
-export async function svgLayer(svg: string | Buffer): Promise<Layer> {
+export async function svgLayer(svg: string): Promise<Layer> {
   const { pixels, width, height } = await rasterise(svg);
   return { data: pixels, x: 0, y: 0, width, height };
+}
+
+export function inkLayer(ink: Ink, tile: Tile, layer: InkLayer): Layer {
+  return { data: renderLayer(ink, tile, layer), x: 0, y: 0, width: tile.width, height: tile.height };
 }
 
 /**

@@ -1,11 +1,10 @@
 import { overlaps } from '../../ink/parse/box.ts';
 import type { Ink } from '../../ink/parse/parse.ts';
-import { inkSvg } from '../../ink/render/svg.ts';
 import type { Tile } from '../../ink/tiling/tiles.ts';
 import { labelledBox } from '../layout/labels.ts';
 import type { EmbedPiece, Piece } from '../layout/pieces.ts';
 import { compress } from './compress.ts';
-import { blend, type Layer, svgLayer } from './layer.ts';
+import { blend, inkLayer, type Layer, svgLayer } from './layer.ts';
 import { imageLayer } from './paint-images.ts';
 import { shapeMarkup } from './paint-shapes.ts';
 import { textMarkup } from './paint-text.ts';
@@ -45,12 +44,9 @@ export async function paint({ ink, contentOf, ...scene }: Scene, tile: Tile, max
   const pieces = [...visible, ...standIns.filter(inView)];
   const backgrounds = pieces.filter(({ kind }) => kind === 'rectangle');
   const foreground = pieces.filter(({ kind }) => kind !== 'rectangle');
-  const [canvas, typed, highlights, pens] = await Promise.all([
-    pieceLayer(backgrounds, tile),
-    pieceLayer(foreground, tile),
-    svgLayer(inkSvg(ink, tile, 'highlighters')),
-    svgLayer(inkSvg(ink, tile, 'pens')),
-  ]);
+  const [canvas, typed] = await Promise.all([pieceLayer(backgrounds, tile), pieceLayer(foreground, tile)]);
+  const highlights = inkLayer(ink, tile, 'highlighters');
+  const pens = inkLayer(ink, tile, 'pens');
 
   for (const image of images) blend(canvas, image);
   const hasPhoto = images.some(({ isPhoto }) => isPhoto);

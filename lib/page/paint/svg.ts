@@ -9,7 +9,7 @@ import { findOne, textContent } from 'domutils';
 import { decodeHTML, decodeHTMLAttribute } from 'entities';
 import { parseDocument } from 'htmlparser2';
 import sharp from 'sharp';
-import { loadResvg } from '../../ink/render/render.ts';
+import { loadResvg } from '../../platform/resvg.ts';
 import { Failure } from '../../platform/errors.ts';
 import { element, toXhtml } from '../model/xhtml.ts';
 import type { Upload } from '../write/parts.ts';

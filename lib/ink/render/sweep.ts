@@ -1,0 +1,103 @@
+// Paints the pixels that a nib passes over. Nearly all the time of drawing is spent here.
+import { FULL, type Shades } from './shades.ts';
+
+/** A picture whose pixels are shades. Each row is `stride` pixels from the one before. */
+export interface Canvas {
+  width: number;
+  height: number;
+  stride: number;
+  pixels: Uint16Array;
+  shades: Shades;
+}
+
+/** A pen's tip: its height over its width, and its shape. Each point carries its own radius, which is half the width. */
+export interface Nib {
+  aspect: number;
+  rectangular: boolean;
+}
+
+/** Keeps a division by a length of zero finite. */
+const TINY = 1e-9;
+
+/** Paints a pixel whose centre lies `depth` px inside the edge of the stroke. */
+function paintPixel(pixels: Uint16Array, shades: Shades, at: number, depth: number): void {
+  const level = Math.min(FULL, ((depth + 0.5) * FULL + 0.5) | 0);
+  const old = pixels[at] as number;
+  const shade = shades.translations[old] || shades.translate(old);
+  if (level > (shade & FULL)) pixels[at] = (shade & ~FULL) + level;
+}
+
+/**
+ * Moves a round nib in a straight line. `path` has x, y and radius for each point, and the line joins the point at
+ * `from` to the next. Whole numbers are the centres of pixels.
+ */
+export function sweepRound({ width, height, stride, pixels, shades }: Canvas, path: Float64Array, from: number): void {
+  const x0 = path[from] as number;
+  const y0 = path[from + 1] as number;
+  const radius0 = path[from + 2] as number;
+  const dx = (path[from + 3] as number) - x0;
+  const dy = (path[from + 4] as number) - y0;
+  const swell = (path[from + 5] as number) - radius0;
+  const perLengthSquared = 1 / (dx * dx + dy * dy + TINY);
+  const reach = radius0 + (swell + Math.abs(swell)) / 2 + 0.5;
+
+  const middleX = x0 + dx / 2;
+  const middleY = y0 + dy / 2;
+  const halfWidth = Math.abs(dx) / 2 + reach;
+  const halfHeight = Math.abs(dy) / 2 + reach;
+  const left = Math.max(0, (middleX - halfWidth + 1) | 0);
+  const right = Math.min(width - 1, (middleX + halfWidth) | 0);
+  const top = Math.max(0, (middleY - halfHeight + 1) | 0);
+  const bottom = Math.min(height - 1, (middleY + halfHeight) | 0);
+
+  for (let y = top; y <= bottom; y++) {
+    for (let x = left; x <= right; x++) {
+      const projection = ((x - x0) * dx + (y - y0) * dy) * perLengthSquared;
+      // The projection held between 0 and 1, with no branch to mispredict.
+      const along = (Math.abs(projection) - Math.abs(projection - 1) + 1) / 2;
+      const offX = x - x0 - along * dx;
+      const offY = y - y0 - along * dy;
+      const distanceSquared = offX * offX + offY * offY;
+      if (distanceSquared >= reach * reach) continue;
+      paintPixel(pixels, shades, y * stride + x, radius0 + along * swell - Math.sqrt(distanceSquared));
+    }
+  }
+}
+
+/** As `sweepRound`, for the rarer nibs: a rectangle or an ellipse. */
+export function sweepShaped(canvas: Canvas, path: Float64Array, from: number, { aspect, rectangular }: Nib): void {
+  const [x0 = 0, y0 = 0, radius0 = 0, x1 = 0, y1 = 0, radius1 = 0] = path.subarray(from, from + 6);
+  const reachX = Math.max(radius0, radius1);
+  const reachY = reachX * aspect;
+  const left = Math.min(x0, x1) - reachX;
+  const right = Math.max(x0, x1) + reachX;
+  const top = Math.min(y0, y1) - reachY;
+  const bottom = Math.max(y0, y1) + reachY;
+  // With y divided by the aspect, the nib is a square or a circle.
+  const dx = x1 - x0;
+  const dy = (y1 - y0) / aspect;
+  const lengthSquared = dx * dx + dy * dy + TINY;
+  const slant = Math.hypot(dx / aspect, dy);
+
+  for (let y = Math.max(0, Math.floor(top)); y <= Math.min(canvas.height - 1, bottom + 0.5); y++) {
+    for (let x = Math.max(0, Math.floor(left)); x <= Math.min(canvas.width - 1, right + 0.5); x++) {
+      const fromX = x - x0;
+      const fromY = (y - y0) / aspect;
+      const along = Math.min(1, Math.max(0, (fromX * dx + fromY * dy) / lengthSquared));
+      const radius = radius0 + along * (radius1 - radius0);
+      let depth = Math.min(x - left, right - x, y - top, bottom - y);
+      if (!rectangular) {
+        const offX = fromX - along * dx;
+        const offY = fromY - along * dy;
+        const distance = Math.hypot(offX, offY) + TINY;
+        const pixelsPerUnit = distance / (Math.hypot(offX, offY / aspect) + TINY);
+        depth = (radius - distance) * pixelsPerUnit;
+      } else if (slant > 0) {
+        // A moving rectangle covers its bounding box, less the two corners beside its way.
+        const sideways = Math.abs(fromX * dy - fromY * dx);
+        depth = Math.min(depth, (radius * (Math.abs(dx) + Math.abs(dy)) - sideways) / slant);
+      }
+      paintPixel(canvas.pixels, canvas.shades, y * canvas.stride + x, depth);
+    }
+  }
+}
