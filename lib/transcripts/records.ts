@@ -2,6 +2,7 @@
 // came before it on the page, or both. A page record names the page's latest transcribed ink. A move keeps the ink
 // and an edit keeps the page, so one of the two always leads to the text.
 import { z } from 'zod';
+import { RENDER_VERSION } from '../ink/render/version.ts';
 import { digest } from '../platform/hash.ts';
 
 export const inkIdSchema = z.string().regex(/^[\w-]{1,100}$/);
@@ -13,6 +14,8 @@ const inkRecord = z.object({
   /** Saved without a tile, or under another tiling. It stands until every tile has been saved. */
   whole: z.object({ text: z.string(), complete: z.boolean() }).optional(),
   tiles: z.array(z.string().nullable()),
+  /** The renderer that cut those tiles. Absent for the first. */
+  renderVersion: z.number().optional(),
   earlier: inkIdSchema.optional(),
 });
 const pageRecord = z.object({
@@ -44,11 +47,16 @@ export const textOf = (record: InkRecord | undefined): string =>
 export const missingTiles = (record: InkRecord): number[] =>
   record.whole?.complete ? [] : record.tiles.flatMap((text, index) => (text === null ? [index + 1] : []));
 
+/** Whether the record's tiles were cut as today's are. If not, tile 2 of one is other ink than tile 2 of the other. */
+export const hasCurrentTiling = (record: InkRecord): boolean => record.renderVersion === RENDER_VERSION;
+
 export interface Transcript {
   text: string;
   /** The text is of ink that has changed since. */
   outdated: boolean;
   missingTiles: number[];
+  /** Tiles are missing, and the page is cut differently now, so their numbers no longer say which. */
+  isRetiled?: boolean;
   savedAt: number;
   /** While tiles are missing: what was transcribed of the page's earlier ink. */
   earlierText?: string;
@@ -87,12 +95,13 @@ export function resolve(lookUp: Lookup, page: InkPage): { transcript?: Transcrip
   if (!link || (link.inkId !== newest.inkId && link.savedAt < savedAt)) {
     links.push({ kind: 'page', pageId, inkId: newest.inkId, savedAt });
   }
-  const transcript = {
+  const transcript: Transcript = {
     text: textOf(newest),
     outdated: newest.inkId !== inkId,
     missingTiles: missingTiles(newest),
     savedAt,
   };
+  if (transcript.missingTiles.length > 0 && !hasCurrentTiling(newest)) transcript.isRetiled = true;
   const earlierText = older.map(textOf).join('\n\n');
   return { transcript: earlierText ? { ...transcript, earlierText } : transcript, links };
 }

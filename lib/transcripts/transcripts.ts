@@ -1,7 +1,9 @@
+import { RENDER_VERSION } from '../ink/render/version.ts';
 import { Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { fromArchive, refusedImport, toArchive } from './archive.ts';
 import {
+  hasCurrentTiling,
   type InkPage,
   type InkRecord,
   inkIdSchema,
@@ -68,7 +70,7 @@ function partsAfter(
   { text, tile, tileCount }: Save,
 ): Pick<InkRecord, 'whole' | 'tiles'> {
   if (tile === undefined) return { whole: { text, complete: true }, tiles: [] };
-  const sameTiling = current?.tiles.length === tileCount;
+  const sameTiling = current?.tiles.length === tileCount && hasCurrentTiling(current);
   const tiles = (sameTiling ? current.tiles : Array<string | null>(tileCount).fill(null)).with(tile - 1, text);
   if (!tiles.includes(null) || !current || !textOf(current)) return { tiles };
   return {
@@ -93,6 +95,7 @@ export function openTranscripts(runtime: Runtime): Transcripts {
         const current = stored?.kind === 'ink' ? stored : undefined;
         savedAt = Math.max(savedAt, (current?.savedAt ?? 0) + 1);
         const next: InkRecord = { kind: 'ink', inkId, savedAt, earlier, ...partsAfter(current, save) };
+        if (save.tile !== undefined) next.renderVersion = RENDER_VERSION;
         checkLength(next);
         const parts = (record?: InkRecord) => [record?.whole?.text, ...(record?.tiles ?? [])].join('');
         const replaced = parts(current).length + save.text.length - parts(next).length;

@@ -4,7 +4,7 @@ import sharp from 'sharp';
 import { openAttachment } from '../../lib/attachments/open.ts';
 import { inkTouchesContent } from '../../lib/page/layout/overlap.ts';
 import { layOutPage } from '../../lib/page/paint/draw.ts';
-import { blend, inkLayer, svgLayer } from '../../lib/page/paint/layer.ts';
+import { blend, inkLayer } from '../../lib/page/paint/layer.ts';
 import { ellipse, highlight, writeLines } from '../../lib/simulator/handwriting.ts';
 import { pdfOf } from '../attachments/pdf.ts';
 import { image, inkOf, outline, p, page, table } from '../page/view/pages.ts';

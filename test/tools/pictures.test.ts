@@ -84,3 +84,25 @@ test('reading a deck sends its inked tiles, under the numbers that its transcrip
   assert.deepEqual([(await save(2)).missingTiles, (await save(1)).missingTiles], [[1], undefined]);
   assert.equal((await world.call('get_page_content', { pageId })).ink.transcript, 'current');
 });
+
+test('tiles that an earlier release cut keep their text, and never complete a set of as many new ones', async (t) => {
+  const world = await worldWith(t, slides(8), [0, 6]);
+  const pageId = world.page.id;
+  const read = () => world.call('get_page_content', { pageId });
+  const inkId = (await read()).ink.id;
+  const { transcripts } = world.mirror;
+  const storeOld = (tiles) =>
+    transcripts.store.update(`ink-${inkId}`, () => ({ kind: 'ink', inkId, savedAt: 1, tiles }));
+  const save = (tile) => world.call('save_transcript', { pageId, inkId, tile, text: `new ${tile}` });
+  const text = async () => (await transcripts.find({ pageId, inkId })).text;
+
+  await storeOld(['old 1', 'old 2']);
+  assert.equal((await read()).ink.transcript, 'current');
+  await save(1);
+  assert.deepEqual([(await read()).ink.transcript, await text()], ['current', 'old 1\n\nold 2\n\nnew 1']);
+
+  await storeOld(['old 1', null]);
+  assert.match((await read()).notes.join(), /Not transcribed yet: tiles 1, 2\./);
+  assert.deepEqual([(await save(2)).missingTiles, await text()], [[1], 'old 1\n\nnew 2']);
+  assert.deepEqual([(await save(1)).missingTiles, await text()], [undefined, 'new 1\n\nnew 2']);
+});

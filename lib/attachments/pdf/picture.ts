@@ -1,6 +1,6 @@
 import type { Box } from '../../ink/parse/box.ts';
-import { rasterise } from '../../platform/resvg.ts';
 import { fromPixels, type Pixels, toPixels } from '../../page/paint/raster.ts';
+import { rasterise } from '../../platform/resvg.ts';
 import type { OpenedAttachment, OpenOptions } from '../open.ts';
 import { checkPageNumber, drawTiles, type Size } from '../tiles.ts';
 import { PdfDocument, unreadable } from './document.ts';

@@ -18,12 +18,12 @@ export function union(boxes: readonly Box[]): Box {
   let top = Infinity;
   let right = -Infinity;
   let bottom = -Infinity;
-  for (const { x, y, width, height } of boxes) {
+  boxes.forEach(({ x, y, width, height }) => {
     left = Math.min(left, x);
     top = Math.min(top, y);
     right = Math.max(right, x + width);
     bottom = Math.max(bottom, y + height);
-  }
+  });
   return between(left, top, right, bottom);
 }
 

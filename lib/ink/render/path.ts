@@ -8,8 +8,8 @@ import type { Tile } from '../tiling/tiles.ts';
 const TOLERANCE = 0.4;
 /** A stylus sends many samples. Those this close to the start of a line say little of its direction. */
 const SHORTEST_LINE = 1;
-/** A step this long is a line of its own, since it may lead to a stray point. */
-const LEAP = 1000;
+/** A longer step is a line of its own, since it may lead to a stray point. */
+const LONGEST_JOINED = 1000;
 
 /**
  * Writes x, y and nib radius to `path`, in the tile's pixels, for the ends of the stroke and each place where it bends
@@ -46,7 +46,7 @@ export function tracePath(path: Float64Array, stroke: Stroke, tile: Tile, nibWid
     }
     const ahead = (x - startX) * headingX + (y - startY) * headingY;
     const aside = (x - startX) * headingY - (y - startY) * headingX;
-    const strays = Math.abs(aside) > TOLERANCE || ahead < progress - TOLERANCE || ahead > progress + LEAP;
+    const strays = Math.abs(aside) > TOLERANCE || ahead < progress - TOLERANCE || ahead > LONGEST_JOINED;
     if (at > 0 && (strays || Math.abs(radius - startRadius) > TOLERANCE)) {
       // The sample before this one ends the line, and starts the next.
       startX = path[length++] as number;

@@ -10,9 +10,6 @@ import { encodePng } from './png.ts';
 
 export type { InkLayer } from './draw.ts';
 
-/** Raise it whenever the same ink would be cut or drawn differently: stored tiles carry it. */
-export const RENDER_VERSION = 2;
-
 /** A PNG on white. */
 export function renderTile(ink: Ink, tile: Tile): Buffer {
   const canvas = drawInk(ink, tile);

@@ -1,37 +1,19 @@
-import { between, union } from '../parse/box.ts';
-import { type Mark, toMark } from './marks.ts';
+// Chooses where to cut. Everything here works from the top down: to cut from left to right, transpose first.
+import { between } from '../parse/box.ts';
+import { type Footprint, toFootprint } from './footprints.ts';
 
-interface Axis {
-  start(mark: Mark): number;
-  end(mark: Mark): number;
-  /** What is left of a mark that has been cut, which costs nothing to cut again. */
-  part(mark: Mark, from: number, to: number): Mark;
-}
-
-export const DOWN: Axis = {
-  start: (mark) => mark.y,
-  end: (mark) => mark.y + mark.height,
-  part: (mark, from, to) => toMark(between(mark.x, from, mark.x + mark.width, to), 0),
-};
-
-export const ACROSS: Axis = {
-  start: (mark) => mark.x,
-  end: (mark) => mark.x + mark.width,
-  part: (mark, from, to) => toMark(between(from, mark.y, to, mark.y + mark.height), 0),
-};
-
-interface Slice {
-  marks: Mark[];
+export interface Slice {
+  footprints: Footprint[];
   /** A tile's margin stays between these, so that it shows no scraps of its neighbours. */
   from: number;
   to: number;
   /** Whether the cut at its end passes through writing. */
-  severs: boolean;
+  cutsWriting: boolean;
 }
 
 interface Cutting {
-  /** The longest slice. */
-  limit: number;
+  /** How tall a slice of this width may be. It never grows with the width. */
+  tallestAt(width: number): number;
   /** Strokes this close together belong together, as an i and its dot do. */
   reach: number;
 }
@@ -39,94 +21,129 @@ interface Cutting {
 const STEPS = 1000;
 /** Of cutting a letter in each place, and of leaving a whole slice empty. Powers of two, so that sums cancel exactly. */
 const COST = { near: 1 / 16, tip: 1 / 2, middle: 2, waste: 2 };
-/** As a share of the limit: the shortest slice that may end inside a mark, and the longest mark shown again whole. */
-const SHORTEST_SEVERED = 0.7;
-const LONGEST_REPEATED = 0.2;
+/** A bracket or a dividing line reads well enough in two parts, so it is not worth a half-empty tile. */
+const LONG_STROKE_WEIGHT = 1 / 8;
+/** In page pixels. Rounding must not let a slice take in the wide line that it stops above. */
+const CLEARANCE = 0.001;
 
-const sorted = (marks: Mark[], { start }: Axis) => marks.toSorted((a, b) => start(a) - start(b));
+// As shares of the tallest that the slice may be.
+const SHORTEST_SLICE = 0.02;
+const SHORTEST_THAT_CUTS = 0.7;
+/** A stroke on a cut is shown again whole, up to this height. */
+const TALLEST_REPEATED = 0.2;
 
-/** Groups of marks, in order, with at least `gap` of empty space between one group and the next. */
-export function splitAtGaps(marks: Mark[], axis: Axis, gap: number): Mark[][] {
-  const all = toMark(union(marks), 0);
-  if (marks.length > 0 && axis.end(all) - axis.start(all) < gap) return [marks];
-  const groups: Mark[][] = [];
-  let end = -Infinity;
-  for (const mark of sorted(marks, axis)) {
-    if (axis.start(mark) - end >= gap) groups.push([]);
-    groups.at(-1)?.push(mark);
-    end = Math.max(end, axis.end(mark));
-  }
-  return groups;
+export const transposed = (footprints: Footprint[]): Footprint[] =>
+  footprints.map(({ x, y, width, height, weight }) => ({ x: y, y: x, width: height, height: width, weight }));
+
+export const fromTheTop = (footprints: Footprint[]): Footprint[] => footprints.toSorted((a, b) => a.y - b.y);
+
+/** What is left of a footprint that has been cut, which costs nothing to cut again. */
+const partOf = ({ x, width }: Footprint, from: number, to: number) => toFootprint(between(x, from, x + width, to), 0);
+
+/** Groups of sorted footprints, with at least `gap` of empty space between one group and the next. */
+export function splitAtGaps(sorted: Footprint[], gap: number): Footprint[][] {
+  const starts: number[] = [];
+  let bottom = -Infinity;
+  sorted.forEach(({ y, height }, index) => {
+    if (y - bottom >= gap) starts.push(index);
+    if (y + height > bottom) bottom = y + height;
+  });
+  return starts.map((start, group) => sorted.slice(start, starts[group + 1]));
 }
 
-/** What a cut would cost in marks passed through, at each step from `start` to the limit. */
-function crossings(marks: Mark[], axis: Axis, start: number, { limit, reach }: Cutting): Float64Array {
-  const stepAt = (position: number) =>
-    Math.min(STEPS + 1, Math.max(0, Math.ceil(((position - start) / limit) * STEPS)));
-  const crossed = new Float64Array(STEPS + 2);
+/** How far a slice can reach. The wider it gets the shorter it must be, so it may do better to stop above a wide line. */
+function heightLimit(sorted: Footprint[], top: number, { tallestAt }: Cutting): number {
+  let left = Infinity;
+  let right = -Infinity;
+  let limit = Infinity;
+  sorted.every(({ x, y, width }) => {
+    if (y - top >= limit) return false;
+    if (x >= left && x + width <= right) return true;
+    left = Math.min(left, x);
+    right = Math.max(right, x + width);
+    limit = Math.max(y - top - CLEARANCE, tallestAt(right - left));
+    return true;
+  });
+  return limit;
+}
+
+/** What a cut would cost in footprints passed through, at each step from `top` to the limit. */
+function costsOfCuts(footprints: Footprint[], top: number, limit: number, reach: number): Float64Array {
+  const costs = new Float64Array(STEPS + 2);
+  const stepAt = (y: number) => Math.min(STEPS + 1, Math.max(0, Math.ceil(((y - top) / limit) * STEPS)));
   const add = (from: number, to: number, cost: number) => {
-    (crossed[stepAt(from)] as number) += cost;
-    (crossed[stepAt(to)] as number) -= cost;
+    (costs[stepAt(from)] as number) += cost;
+    (costs[stepAt(to)] as number) -= cost;
   };
-  for (const mark of marks) {
-    const from = axis.start(mark);
-    const to = axis.end(mark);
-    if (to - from > limit) continue;
-    if (mark.weight <= 1) add(from - reach, to + reach, mark.weight * COST.near);
-    add(from, to, mark.weight * COST.tip);
-    add(from + (to - from) / 4, to - (to - from) / 4, mark.weight * COST.middle);
-  }
-  for (let step = 1; step <= STEPS; step++) (crossed[step] as number) += crossed[step - 1] as number;
-  return crossed;
+  footprints.forEach(({ y, height, weight: fullWeight }) => {
+    if (height > limit) return;
+    const isStroke = fullWeight <= 1;
+    const weight = isStroke && height > TALLEST_REPEATED * limit ? fullWeight * LONG_STROKE_WEIGHT : fullWeight;
+    if (isStroke) add(y - reach, y + height + reach, weight * COST.near);
+    add(y, y + height, weight * COST.tip);
+    add(y + height / 4, y + height - height / 4, weight * COST.middle);
+  });
+  for (let step = 1; step <= STEPS; step++) (costs[step] as number) += costs[step - 1] as number;
+  return costs;
 }
 
-/** The share of the limit at which to cut: it trades marks cut through against room left unused. */
-function cheapestCut(crossed: Float64Array): number {
+/** The share of the limit at which to cut: it trades footprints cut through against room left unused. */
+function cheapestCut(costs: Float64Array): number {
   let best = STEPS;
   let bestCost = Infinity;
-  for (let step = STEPS; step > STEPS / 50; step--) {
-    const weight = crossed[step] as number;
-    const cost = weight + COST.waste * (1 - step / STEPS);
-    if (cost >= bestCost || (weight > 0 && step < SHORTEST_SEVERED * STEPS)) continue;
+  for (let step = STEPS; step > SHORTEST_SLICE * STEPS; step--) {
+    const waste = COST.waste * (1 - step / STEPS);
+    if (waste >= bestCost) break;
+    const crossed = costs[step] as number;
+    if (crossed + waste >= bestCost || (crossed > 0 && step < SHORTEST_THAT_CUTS * STEPS)) continue;
     best = step;
-    bestCost = cost;
+    bestCost = crossed + waste;
   }
   // The middle of a gap leaves a margin on both sides.
   let gapStart = best;
-  while (best - gapStart < STEPS / 50 && crossed[gapStart - 1] === crossed[best]) gapStart--;
+  while (best - gapStart < SHORTEST_SLICE * STEPS && costs[gapStart - 1] === costs[best]) gapStart--;
   return (best + gapStart) / 2 / STEPS;
 }
 
+/** How many of the sorted footprints start above `y`. */
+function countAbove(sorted: Footprint[], y: number): number {
+  const count = sorted.findIndex((footprint) => footprint.y >= y);
+  return count < 0 ? sorted.length : count;
+}
+
 /**
- * Cuts marks into slices, skipping empty space. Where there is no gap to cut in, a small mark on the cut goes whole
- * into the next slice, so the two overlap, and a long one is shared between them.
+ * Cuts sorted footprints into slices, skipping empty space. Where there is no gap to cut in, a small footprint on the
+ * cut goes whole into the next slice, so the two overlap, and a long one is shared between them.
  */
-export function slice(marks: Mark[], axis: Axis, cutting: Cutting): Slice[] {
-  const { limit, reach } = cutting;
-  const queue = sorted(marks, axis).reverse();
+export function slice(sorted: Footprint[], cutting: Cutting): Slice[] {
+  const { reach } = cutting;
   const slices: Slice[] = [];
-  let waiting: Mark[] = [];
+  let rest = sorted;
   let from = -Infinity;
-  while (waiting.length + queue.length > 0) {
-    const start = waiting.concat(queue.slice(-1)).reduce((least, mark) => Math.min(least, axis.start(mark)), Infinity);
-    const beyond = queue.findLastIndex((mark) => axis.start(mark) >= start + limit + reach);
-    waiting = waiting.concat(queue.splice(beyond + 1));
-    const allFit = queue.length === 0 && waiting.every((mark) => axis.end(mark) <= start + limit);
-    const to = allFit ? Infinity : start + limit * cheapestCut(crossings(waiting, axis, start, cutting));
-    const whole = waiting.filter((mark) => axis.end(mark) <= to);
-    const crossing = waiting.filter((mark) => axis.start(mark) < to && axis.end(mark) > to);
-    const repeats = (mark: Mark) => mark.weight >= 1 && axis.end(mark) - axis.start(mark) <= LONGEST_REPEATED * limit;
-    const severs = crossing.some(repeats);
-    slices.push({
-      marks: whole.concat(crossing.map((mark) => axis.part(mark, axis.start(mark), to))),
-      from,
-      to,
-      severs,
+  while (rest[0]) {
+    const top = rest[0].y;
+    const limit = heightLimit(rest, top, cutting);
+    if (rest.every(({ y, height }) => y + Math.max(0, height) <= top + limit)) {
+      slices.push({ footprints: rest, from, to: Infinity, cutsWriting: false });
+      break;
+    }
+    const inReach = rest.slice(0, countAbove(rest, top + limit + reach));
+    const to = top + limit * cheapestCut(costsOfCuts(inReach, top, limit, reach));
+
+    const footprints = inReach.slice(0, countAbove(inReach, to));
+    const carried: Footprint[] = [];
+    let cutsWriting = false;
+    footprints.forEach((footprint, index) => {
+      const { y, height, weight } = footprint;
+      if (y + height <= to) return;
+      const isRepeated = weight >= 1 && height <= TALLEST_REPEATED * limit;
+      cutsWriting ||= isRepeated;
+      footprints[index] = partOf(footprint, y, to);
+      carried.push(isRepeated ? footprint : partOf(footprint, to, y + height));
     });
-    waiting = waiting
-      .filter((mark) => axis.start(mark) >= to)
-      .concat(crossing.map((mark) => (repeats(mark) ? mark : axis.part(mark, to, axis.end(mark)))));
-    from = severs ? -Infinity : to;
+    slices.push({ footprints, from, to, cutsWriting });
+    rest = fromTheTop(carried).concat(rest.slice(footprints.length));
+    from = cutsWriting ? -Infinity : to;
   }
   return slices;
 }

@@ -1,8 +1,13 @@
+// Cuts a page into tiles: pictures that a model reads without shrinking them.
+//
+// - `legibility.ts` finds the scale that the writing needs.
+// - `footprints.ts` reduces the page to boxes that must be shown, and `cuts.ts` finds the gaps between them.
+// - A block is ink that lies far from the rest. It is cut into rows, and a row that is too wide is cut again.
 import { type Box, between, grown, intersection, overlaps, union } from '../parse/box.ts';
 import type { Ink } from '../parse/parse.ts';
-import { ACROSS, DOWN, slice, splitAtGaps } from './cuts.ts';
+import { fromTheTop, type Slice, slice, splitAtGaps, transposed } from './cuts.ts';
+import { type Footprint, footprintsOf, toFootprint } from './footprints.ts';
 import { clamp, type Legibility, legibilityOf } from './legibility.ts';
-import { type Mark, marksOf, toMark } from './marks.ts';
 
 export interface Tile {
   /** The part of the page that it shows. */
@@ -19,8 +24,11 @@ const MAX_TOKENS = 1568;
 const PATCH = 28;
 
 // In image pixels.
-const MARGIN = 16;
+const MARGIN = 12;
 const SMALL_NOTE = 400;
+
+/** Where rows must be cut across anyway, narrower and taller tiles can take fewer. */
+const NARROWER_SIDES = [1204, 896];
 
 const MAX_ZOOM = 8;
 /** More than a tile left empty costs, so typed lines and images are cut only when nothing else will do. */
@@ -41,43 +49,97 @@ export function fittingScale({ width, height }: { width: number; height: number 
   return Math.max(...widths.map((side) => Math.min(side / width, tallestAt(side) / height)));
 }
 
-/** Rows from the top down, each cut from left to right if it is too wide. */
-function cutRows(marks: Mark[], { letter, best, least, most }: Legibility): { tiles: Tile[]; severs: boolean } {
-  const { width, height } = union(marks);
+interface Tiling {
+  tiles: Tile[];
+  /** Whether a cut between rows passes through writing. */
+  cutsWriting: boolean;
+  /** How many strokes stand beside the cuts within rows, where lines are broken. */
+  besideCuts: number;
+}
+
+/** Groups of footprints from left to right, each sorted from the top. */
+function splitIntoColumns(footprints: Footprint[], gap: number): Footprint[][] {
+  const columns = splitAtGaps(fromTheTop(transposed(footprints)), gap);
+  return columns.map((column) => fromTheTop(transposed(column)));
+}
+
+/** Rows from the top down, each cut from left to right if it is wider than `widestSide` allows. */
+function cutRows(sorted: Footprint[], scale: number, letter: number, widestSide: number): Tiling {
+  const widest = (inner(widestSide) + 0.5) / scale;
+  const sideFor = (width: number) => Math.min(widestSide, width * scale + 2 * MARGIN + 1);
+  const rows = slice(sorted, { tallestAt: (width) => inner(tallestAt(sideFor(width))) / scale, reach: letter / 4 });
+  const tiles: Tile[] = [];
+  let besideCuts = 0;
+  const addTile = (content: Box, row: Slice, left = -Infinity, right = Infinity) => {
+    const { x, y, width, height } = grown(content, MARGIN / scale);
+    const top = Math.max(y, row.from);
+    const bottom = Math.min(y + height, row.to);
+    tiles.push(toTile(between(Math.max(x, left), top, Math.min(x + width, right), bottom), scale));
+  };
+  for (const row of rows) {
+    const content = union(row.footprints);
+    if (content.width <= widest) {
+      addTile(content, row);
+      continue;
+    }
+    const sideways = fromTheTop(transposed(row.footprints));
+    for (const part of slice(sideways, { tallestAt: () => widest, reach: letter / 3 })) {
+      const footprints = transposed(part.footprints);
+      addTile(union(footprints), row, part.from, part.to);
+      besideCuts += footprints.filter(({ x, width }) => x + width > part.to - 2 * letter).length;
+    }
+  }
+  return { tiles, cutsWriting: rows.some((row) => row.cutsWriting), besideCuts };
+}
+
+/** Scales a column to keep its lines whole if it can, and cuts it into the fewest tiles that break no more lines. */
+function cutColumn(sorted: Footprint[], { width, height }: Box, { letter, best, least, most }: Legibility): Tiling {
   const enlarged = clamp(SMALL_NOTE / Math.max(width, height), best, most);
   const scale = clamp(inner(MAX_SIDE) / width, least, enlarged);
-  const tileWidth = Math.min(MAX_SIDE, width * scale + 2 * MARGIN + 1);
-  const rows = slice(marks, DOWN, { limit: inner(tallestAt(tileWidth)) / scale, reach: letter / 4 });
-  const across = { limit: (inner(MAX_SIDE) + 0.5) / scale, reach: letter / 3 };
-  const tiles = rows.flatMap((row) => {
-    const cells = width > across.limit ? slice(row.marks, ACROSS, across) : [{ ...row, from: -Infinity, to: Infinity }];
-    return cells.map((cell) => {
-      const box = grown(union(cell.marks), MARGIN / scale);
-      const [right, bottom] = [Math.min(box.x + box.width, cell.to), Math.min(box.y + box.height, row.to)];
-      return toTile(between(Math.max(box.x, cell.from), Math.max(box.y, row.from), right, bottom), scale);
-    });
-  });
-  return { tiles, severs: rows.some((row) => row.severs) };
+  let chosen = cutRows(sorted, scale, letter, MAX_SIDE);
+  if (width * least <= inner(MAX_SIDE)) return chosen;
+  for (const side of NARROWER_SIDES) {
+    const narrower = cutRows(sorted, scale, letter, side);
+    if (narrower.tiles.length < chosen.tiles.length && narrower.besideCuts <= chosen.besideCuts) chosen = narrower;
+  }
+  return chosen;
+}
+
+/** A narrow column, such as bullets or dates, stays with its neighbour. */
+function joinNarrowColumns(columns: Footprint[][], narrow: number, widest: number) {
+  const groups: { columns: Footprint[][]; box: Box }[] = [];
+  for (const column of columns) {
+    const box = union(column);
+    const last = groups.at(-1);
+    const joined = union([last?.box ?? box, box]);
+    if (last && Math.min(last.box.width, box.width) < narrow && joined.width <= widest) {
+      last.columns.push(column);
+      last.box = joined;
+    } else groups.push({ columns: [column], box });
+  }
+  return groups;
 }
 
 /** Columns stay side by side, as a table's must, unless they are too wide for that or their lines do not line up. */
-function cutBlock(marks: Mark[], legibility: Legibility): Tile[] {
-  const widest = inner(MAX_SIDE) / legibility.least;
-  const together = union(marks).width <= widest ? cutRows(marks, legibility) : undefined;
-  if (together && !together.severs) return together.tiles;
-  const columns = splitAtGaps(marks, ACROSS, 3 * legibility.letter);
-  if (columns.length === 1) return (together ?? cutRows(marks, legibility)).tiles;
-  // A narrow column, such as bullets or dates, stays with its neighbour.
-  const groups: { marks: Mark[][]; box: Box }[] = [];
-  for (const column of columns) {
-    const [box, last] = [union(column), groups.at(-1)];
-    const narrow = last && Math.min(last.box.width, box.width) < 12 * legibility.letter;
-    if (last && narrow && union([last.box, box]).width <= widest) {
-      last.marks.push(column);
-      last.box = union([last.box, box]);
-    } else groups.push({ marks: [column], box });
-  }
-  return groups.flatMap((group) => cutRows(group.marks.flat(), legibility).tiles);
+function cutBlock(sorted: Footprint[], box: Box, legibility: Legibility): Tile[] {
+  const { letter, least } = legibility;
+  const widest = inner(MAX_SIDE) / least;
+  const together = box.width <= widest ? cutColumn(sorted, box, legibility) : undefined;
+  if (together && !together.cutsWriting) return together.tiles;
+  const groups = joinNarrowColumns(splitIntoColumns(sorted, 3 * letter), 12 * letter, widest);
+  if (together && groups.length === 1) return together.tiles;
+  return groups.flatMap((group) => cutColumn(fromTheTop(group.columns.flat()), group.box, legibility).tiles);
+}
+
+/** What lies more than a tile away from the rest, such as a stray point, has no say in how the rest is cut. */
+function cutPage(footprints: Footprint[], legibility: Legibility): Tile[] {
+  const gap = MAX_SIDE / legibility.best;
+  return splitAtGaps(fromTheTop(footprints), gap).flatMap((band) => {
+    const box = union(band);
+    if (box.width < gap) return cutBlock(band, box, legibility);
+    const blocks = splitIntoColumns(band, gap).flatMap((column) => splitAtGaps(column, gap));
+    return blocks.flatMap((block) => cutBlock(block, union(block), legibility));
+  });
 }
 
 /**
@@ -87,22 +149,14 @@ function cutBlock(marks: Mark[], legibility: Legibility): Tile[] {
  */
 export function planTiles(ink: Ink, { alsoCover = [], region }: { alsoCover?: Box[]; region?: Box } = {}): Tile[] {
   const legibility = legibilityOf(ink.strokes, alsoCover.length > 0);
-  let marks = [
-    ...marksOf(ink.strokes, Math.min(1, legibility.best)),
-    ...alsoCover.map((box) => toMark(box, TYPED_WEIGHT)),
-  ];
-  if (region) {
-    if (![...ink.strokes.map(({ box }) => box), ...alsoCover].some((box) => overlaps(box, region))) return [];
-    const scale = Math.min(MAX_ZOOM, fittingScale(region));
-    if (scale >= legibility.least) return [toTile(region, scale)];
-    marks = marks
-      .filter((mark) => overlaps(mark, region))
-      .map((mark) => toMark(intersection(mark, region), mark.weight));
-  }
-  // What lies more than a tile away from the rest, such as a stray point, has no say in how the rest is cut.
-  let blocks = [marks];
-  for (const axis of [DOWN, ACROSS, DOWN])
-    blocks = blocks.flatMap((block) => splitAtGaps(block, axis, MAX_SIDE / legibility.best));
-  const tiles = blocks.flatMap((block) => cutBlock(block, legibility));
-  return region ? tiles.map(({ box, scale }) => toTile(intersection(box, region), scale)) : tiles;
+  const typed = alsoCover.map((box) => toFootprint(box, TYPED_WEIGHT));
+  const footprints = footprintsOf(ink.strokes, Math.min(1, legibility.best)).concat(typed);
+  if (!region) return cutPage(footprints, legibility);
+
+  const isInRegion = (box: Box) => overlaps(box, region);
+  if (!ink.strokes.some(({ box }) => isInRegion(box)) && !alsoCover.some(isInRegion)) return [];
+  const zoom = Math.min(MAX_ZOOM, fittingScale(region));
+  if (zoom >= legibility.least) return [toTile(region, zoom)];
+  const inside = footprints.filter(isInRegion).map((each) => toFootprint(intersection(each, region), each.weight));
+  return cutPage(inside, legibility).map(({ box, scale }) => toTile(intersection(box, region), scale));
 }

@@ -1,5 +1,5 @@
 import { compute } from '../../compute/compute.ts';
-import { RENDER_VERSION } from '../../ink/render/render.ts';
+import { RENDER_VERSION } from '../../ink/render/version.ts';
 import type { Tile } from '../../ink/tiling/tiles.ts';
 import { ignoring } from '../../platform/errors.ts';
 import type { Blobs } from '../../platform/ports.ts';

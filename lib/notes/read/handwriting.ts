@@ -31,6 +31,7 @@ export interface PageTranscript {
   /** Under a line that says what it is. */
   text?: string;
   missingTiles?: number[];
+  isRetiled?: boolean | undefined;
 }
 
 export async function transcriptOf(
@@ -42,10 +43,10 @@ export async function transcriptOf(
   try {
     const transcript = await call.transcripts.find({ pageId, inkId });
     if (!transcript) return { state: 'missing' };
-    const { outdated, missingTiles } = transcript;
+    const { outdated, missingTiles, isRetiled } = transcript;
     const text = `${isBrief ? BRIEF_LABEL : TRANSCRIPT_LABEL}\n${transcript.text}`;
     if (outdated) return { state: 'outdated', text };
-    return missingTiles.length > 0 ? { state: 'partial', text, missingTiles } : { state: 'current', text };
+    return missingTiles.length > 0 ? { state: 'partial', text, missingTiles, isRetiled } : { state: 'current', text };
   } catch (error) {
     if (isFailure(error, 'store-unavailable')) return { state: 'unavailable' };
     throw error;

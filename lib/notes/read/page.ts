@@ -50,7 +50,7 @@ export async function readingOf(call: Call, page: OpenPage, { format, ink: mode,
     if (!hasPictures) return { ink: hasInk ? summary : null, images: [], tileCount: 0, notes: damageNotes(ink) };
     const pictures = await picturesOfInk(call, page);
     const { tiles, tileCount, images, notes } = await drawTiles(call, pictures, firstTile);
-    const untranscribed = missingTileNotes(transcript.missingTiles ?? [], tileCount);
+    const untranscribed = missingTileNotes(transcript, tileCount);
     const allNotes = [...damageNotes(ink), ...notes, ...untranscribed];
     return { ink: { ...summary, tileCount, tiles }, images, tileCount, notes: allNotes };
   }

@@ -6,6 +6,7 @@ import type { OpenPage } from '../../mirror/session.ts';
 import { counted } from '../../platform/text.ts';
 import type { Call } from '../call.ts';
 import { imageBudgetBytes } from './attachments.ts';
+import type { PageTranscript } from './handwriting.ts';
 import { PageImages } from './page-images.ts';
 
 export interface Picture {
@@ -105,9 +106,10 @@ export async function drawTiles(call: Call, pictures: Pictures, first: number) {
   return { images, tiles, tileCount: pictures.tiles.length, notes: sent.length > 0 ? pictures.notes(first, end) : [] };
 }
 
-/** Says which tiles a partial transcript lacks. One that was saved when the page had more tiles lacks all of today's. */
-export function missingTileNotes(missingTiles: number[], tileCount: number): string[] {
-  const isRetiled = missingTiles.some((tile) => tile > tileCount);
+/** Says which tiles a partial transcript lacks. One that was saved when the page was cut differently lacks all of today's. */
+export function missingTileNotes(transcript: PageTranscript, tileCount: number): string[] {
+  const { missingTiles = [] } = transcript;
+  const isRetiled = transcript.isRetiled || missingTiles.some((tile) => tile > tileCount);
   const missing = isRetiled ? Array.from({ length: tileCount }, (_, index) => index + 1) : missingTiles;
   return missing.length > 0 ? [`Not transcribed yet: tiles ${missing.join(', ')}.`] : [];
 }

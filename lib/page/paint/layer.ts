@@ -1,8 +1,8 @@
 import type { Box } from '../../ink/parse/box.ts';
 import type { Ink } from '../../ink/parse/parse.ts';
 import { type InkLayer, renderLayer } from '../../ink/render/render.ts';
-import { rasterise } from '../../platform/resvg.ts';
 import type { Tile } from '../../ink/tiling/tiles.ts';
+import { rasterise } from '../../platform/resvg.ts';
 
 /** Premultiplied RGBA pixels, at a place in a tile. */
 export interface Layer extends Box {
