@@ -4,6 +4,7 @@ import { findAll, textContent } from 'domutils';
 import * as fc from 'fast-check';
 import { XMLValidator } from 'fast-xml-parser';
 import { planEdits } from '../../lib/page/edit/edit.ts';
+import { editOutcome } from '../../lib/page/edit/evidence.ts';
 import { parsePage } from '../../lib/page/model/parse.ts';
 import { readPage, trimmedHtml } from '../../lib/page/read/read.ts';
 import { composeFragment } from '../../lib/page/write/compose.ts';
@@ -205,10 +206,12 @@ test('replacing words changes those words and nothing else, ink included', () =>
         oldText: `w${n}x`,
         newText: `new${n}`,
       }));
-      await page.apply(planEdits(before, edits));
+      const plan = planEdits(before, edits);
+      await page.apply(plan);
       const expected = edits.reduce((html, { oldText, newText }) => html.replace(oldText, newText), before);
       const after = await page.html();
       assert.equal(readPage(after).markdown, readPage(expected).markdown);
+      assert.equal(editOutcome(plan.evidence, after), 'applied');
       assert.deepEqual(formatsByWord(after), formatsByWord(expected));
       assert.deepEqual(readPage(after).attachments, readPage(before).attachments);
       assert.equal(page.ink(), ink);
@@ -244,6 +247,7 @@ test('replacing any stretch of the Markdown keeps every other word, in order', (
         // Only a stretch that cuts through a table can leave rows that no table has.
         if (!plan) return assert.match(markdown, /\|---/, oldText);
         await page.apply(plan);
+        assert.notEqual(editOutcome(plan.evidence, await page.html()), 'not-applied');
         const [actual, expected] = [readPage(await page.html()).text, markdown.replace(oldText, newText)].map(wordsIn);
         // Nested items stay with their parent, ahead of an item that is added after it.
         const ordered =
