@@ -8,7 +8,7 @@ export const movePages = defineTool({
   name: 'move_pages',
   title: 'Move many pages',
   description:
-    'Files up to 100 pages in one call, each as safely as move_page. It checks every move first, and queues what time or quota leave for sync to finish.',
+    'Moves up to 100 pages, each as safely as move_page. Use it to file several. What time or quota do not allow is queued, and sync finishes it.',
   effect: 'changes',
   input: {
     moves: z

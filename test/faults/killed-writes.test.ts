@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { HOUR, MINUTE } from '../../lib/simulator/clock.ts';
 import { inkOf } from '../support/accounts.ts';
+import { later } from '../support/later.ts';
 import { kill, laptop, occurrences, stalledAt } from './support.ts';
 
 /** One process has this many requests under way at most. */
@@ -75,7 +77,9 @@ describe('a write whose process is killed lands once when the call is repeated',
   for (const applied of [true, false]) {
     test(applied ? 'OneNote had applied it' : 'OneNote never got it', async (t) => {
       const { account, simulator, shell } = await laptop(t);
+      account.clock.behindMs = HOUR;
       const writes = writesIn(account);
+      account.clock.behindMs = 0;
       for (let first = 0; first < writes.length; first += AT_ONCE) {
         const victim = await shell.stdio([], { GRAPH_TIMEOUT_SECONDS: '600' });
         const dying = writes.slice(first, first + AT_ONCE).map(({ tool, args, at }) => {
@@ -86,10 +90,10 @@ describe('a write whose process is killed lands once when the call is repeated',
         await kill(victim);
       }
 
-      const survivor = await shell.stdio();
-      const started = performance.now();
+      // A write that does not show is sent again only after it has had its time. One that does is known at once, which
+      // also shows that nobody waits for a dead process's claims: they outlast a call.
+      const survivor = await shell.stdio([], applied ? {} : later(account, 3 * MINUTE));
       const results = await Promise.all(writes.map(({ tool, args }) => survivor.attempt(tool, args)));
-      assert.ok(performance.now() - started < 20_000, "a dead process's requests are not waited for");
       const outcomes = writes.map(({ tool, at, effects, notebook }, index) => ({
         write: `${tool} at ${at.method}`,
         error: results[index].isError && results[index].message,

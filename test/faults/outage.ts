@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { eventually, ownOneNote, terminal } from '../support/cli.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
-import { occurrences, proxyFor } from './support.ts';
+import { addOldPages, occurrences, proxyFor } from './support.ts';
 
 const ADDRESSES = {
   Firestore: 'FIRESTORE_EMULATOR_HOST',
@@ -40,7 +40,8 @@ export async function warmServer({ shell, inked }) {
  */
 export async function useThrough(outage, { account, section, typed, inked, simulator, proxy }, { attempt }) {
   const word = `${outage.mode}word`;
-  const loose = account.addPage(section, { title: `Loose ${outage.mode}`, html: '<p>Chart</p>' });
+  // In a section that has long been quiet, so that the original goes at once.
+  const [loose] = addOldPages(account, account.addSection(section.parent, `Loose ${outage.mode}`), 1);
   const drawer = account.addSection(section.parent, outage.mode);
   account.editPage(inked, { html: `<p>${word}</p>` });
   simulator.signIn.revoke('access');

@@ -3,9 +3,9 @@ import { test } from 'node:test';
 import { smallAccount } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
-test('all 25 tools have a title, say when to use them, and fit in 20,000 characters', async (t) => {
+test('all 26 tools have a title, say when to use them, and fit in 20,000 characters', async (t) => {
   const { tools } = await (await worldFor(t)).client.listTools();
-  assert.equal(new Set(tools.map(({ name }) => name)).size, 25);
+  assert.equal(new Set(tools.map(({ name }) => name)).size, 26);
   assert.ok(JSON.stringify(tools).length <= 20_000, `${JSON.stringify(tools).length} characters`);
   for (const { name, title, description, annotations, outputSchema } of tools) {
     assert.ok(title, name);
@@ -14,7 +14,14 @@ test('all 25 tools have a title, say when to use them, and fit in 20,000 charact
     assert.equal(annotations.readOnlyHint, /^(list|get|find|read|search|view)_/.test(name), name);
   }
   const destructive = tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name);
-  assert.deepEqual(destructive, ['edit_page', 'set_todo', 'update_page_title', 'move_page', 'delete_page']);
+  assert.deepEqual(destructive, [
+    'edit_page',
+    'set_todo',
+    'update_page_title',
+    'move_page',
+    'move_pages',
+    'delete_page',
+  ]);
 });
 
 test('bad arguments and unknown tools are named, and null stands for an absent argument', async (t) => {
