@@ -4,6 +4,8 @@ import { type Clock, SECOND } from '../platform/clock.ts';
 /** When to look again, in seconds after the write. Each look costs a request. */
 const LOOK_AGAIN_SECONDS = [4.5, 9, 16, 25, 35, 48, 62, 78, 92, 106, 121];
 
+const LONGEST_PAUSE_MS = 16 * SECOND;
+
 interface Wait {
   /** Clock time of the write. */
   writtenAt: number;
@@ -24,7 +26,8 @@ export async function lookUntil<T>(
     const lookAt = writtenAt + seconds * SECOND;
     if (isFinal(seen) || lookAt > giveUpAt) break;
     if (lookAt <= clock.now()) continue;
-    await clock.sleep(lookAt - clock.now());
+    // The clock may have been set back.
+    await clock.sleep(Math.min(lookAt - clock.now(), LONGEST_PAUSE_MS));
     seen = await look();
   }
   return seen;

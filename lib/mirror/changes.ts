@@ -36,7 +36,7 @@ export interface NamedChange {
 /** With no section, the write adds a notebook, group or section. A later report with the same `id` replaces an earlier. */
 export type WriteTarget = Partial<Pick<PendingWrite, 'id' | 'sectionId' | 'pageId'>>;
 
-export type Report = WriteTarget & { change: NamedChange };
+export type WriteReport = WriteTarget & { change: NamedChange };
 
 export const noChange = (): NamedChange => ({ evidence: {} });
 
@@ -187,7 +187,7 @@ export class Changes {
   }
 
   /** Records, in one commit, what has been learnt of writes that were sent earlier. */
-  async report(reports: Report[]): Promise<void> {
+  async report(reports: WriteReport[]): Promise<void> {
     if (reports.length === 0) return;
     await this.#finishAll(reports.map(({ change, ...target }) => [this.#pending(target), change]));
   }

@@ -70,7 +70,7 @@ function send(call: Call, wanted: NewPage) {
   const { section, title, fragment } = wanted;
   const landed = (page: PageInfo) => ({ result: { page }, change: addNewPage(section, page) });
   const uploads = new Uploads(call);
-  return runWrite(call, {
+  return runWrite<string[], { page: PageInfo }>(call, {
     identity: ['create', section.id, title, fragment],
     target: { sectionId: section.id },
     evidenceSchema: z.array(z.string()),
@@ -88,15 +88,20 @@ function send(call: Call, wanted: NewPage) {
       const found = await findCreated(call, wanted, attempt);
       return typeof found === 'string' ? found : landed(found);
     },
+
+    // A page made right after its section can lose its title.
+    async followUp({ page }) {
+      if (page.title !== '' || title === '') return { page };
+      const renamed = await renamePage(call, page.id, title).catch(ignoring());
+      return { page: renamed ? { ...page, title } : page };
+    },
   });
 }
 
 async function create(call: Call, wanted: NewPage) {
   const { section, title } = wanted;
   const { page, alreadySaved } = await send(call, wanted);
-  // A page made right after its section can lose its title.
-  const lostTitle = page.title === '' && title !== '';
-  const hasItsTitle = !lostTitle || (await renamePage(call, page.id, title).catch(ignoring())) !== undefined;
+  const hasItsTitle = page.title !== '' || title === '';
   return {
     created: true,
     ...identify(call, { section, page: { ...page, title: hasItsTitle ? title : '', addedAt: 0 } }),

@@ -1,5 +1,5 @@
 // The steps that every write takes: claim its target, look for an earlier attempt, prepare, record the intent, send,
-// confirm if the reply leaves a doubt, and settle. A kind of write supplies `prepare` and `look`, and nothing else.
+// confirm if the reply leaves a doubt, and settle. A kind of write supplies `prepare` and `look`.
 import type { z } from 'zod';
 import { lookUntil } from '../../graph/lag.ts';
 import { type NamedChange, SETTLE_MS, type WriteTarget } from '../../mirror/changes.ts';
@@ -49,6 +49,8 @@ export interface Write<Evidence, Result> {
   prepare(marker: string): Promise<Prepared<Evidence, Result> | { result: Result }>;
   /** Whether OneNote shows an attempt whose outcome is unknown. */
   look(attempt: Attempt<Evidence>): Promise<Sighting<Result>>;
+  /** Further work on a write that has landed, during which its attempt is still remembered. */
+  followUp?(result: Result): Promise<Result>;
 }
 
 export type Written<Result> = Result & { alreadySaved?: true };
@@ -202,7 +204,8 @@ class Pipeline<Evidence, Result extends object> {
   }
 
   /** The attempt is forgotten only when its caller is there to hear the result. */
-  async #settle(attempt: Attempt<Evidence>, result: Result): Promise<Result> {
+  async #settle(attempt: Attempt<Evidence>, landed: Result): Promise<Result> {
+    const result = (await this.#write.followUp?.(landed)) ?? landed;
     if (!this.#call.callerLeft?.aborted) await this.#record.clear(attempt);
     // Asked again, since the caller may have left while the record was cleared.
     if (this.#call.callerLeft?.aborted) await this.#record.save({ ...attempt, result }).catch(ignoring('too-large'));

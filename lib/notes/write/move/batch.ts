@@ -167,7 +167,7 @@ export class Batch {
     for (const job of jobs) {
       const setbacks = (job.setbacks ?? 0) + 1;
       if (willPass(failure) && setbacks < MAX_SETBACKS) await this.save(job, { setbacks });
-      else await this.fail(job, failure.message);
+      else await this.fail(job, failure.message + (job.copy ? ` The copy (id ${job.copy.id}) stays too.` : ''));
     }
   }
 }

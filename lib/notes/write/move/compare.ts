@@ -1,15 +1,16 @@
 // Whether two readings are of the same page.
-import { MAX_ATTACHMENT_BYTES } from '../../../attachments/limits.ts';
 import { compute } from '../../../compute/compute.ts';
 import { EMPTY_FILE } from '../../../graph/types.ts';
 import { resourceId, urlOf } from '../../../mirror/session.ts';
 import type { Attachment } from '../../../page/model/attachments.ts';
 import type { PageContent } from '../../../page/model/source.ts';
-import { isFailure } from '../../../platform/errors.ts';
+import { Failure, isFailure } from '../../../platform/errors.ts';
 import { digest } from '../../../platform/hash.ts';
 import type { Call } from '../../call.ts';
 import { withGraphAt } from '../graph.ts';
 import type { Place } from './jobs.ts';
+
+const MAX_COMPARED_MB = 100;
 
 /** Generated ids and the addresses of files can change while the page does not. */
 const UNSTABLE_ATTRIBUTES = / (?:id|src|data|data-fullres-src)="[^"]*"/g;
@@ -40,12 +41,14 @@ export const NOT_READY = ['missing', 'empty'];
 /** The hash of a file's bytes, or the reason why there is none. */
 export async function hashOfFile(call: Call, place: Place, file: Attachment): Promise<string> {
   try {
-    const options = { maxBytes: MAX_ATTACHMENT_BYTES };
+    const options = { maxBytes: MAX_COMPARED_MB * 2 ** 20 };
     const { bytes } = await withGraphAt(call, place, (endpoints) => endpoints.resource(urlOf(file), options));
     return digest(bytes);
   } catch (error) {
     if (isFailure(error, 'not-found')) return 'missing';
-    if (isFailure(error, 'too-large')) return 'too-large';
+    if (isFailure(error, 'too-large')) {
+      throw new Failure('too-large', `A file on the page is over ${MAX_COMPARED_MB} MB, and too large to compare.`);
+    }
     if (isFailure(error) && error.code === EMPTY_FILE) return 'empty';
     throw error;
   }

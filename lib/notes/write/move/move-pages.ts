@@ -70,20 +70,20 @@ async function carryOut(batch: Batch, moves: Move[]) {
     if (job.failure) refused.push(refusal(job.pageId, job.failure.message));
     await noteReported(batch.call, job).catch(ignoring('store-unavailable'));
   }
-  return { standing: accepted.filter((job) => !job.failure), refused };
+  return { underWay: accepted.filter((job) => !job.failure), refused };
 }
 
 export async function movePages(call: Call, moves: Move[]) {
   const batch = new Batch(call);
-  const { standing, refused } = await carryOut(batch, moves).finally(() => batch.release());
-  const moved = standing.filter(isVerified).map((job) => ({
+  const { underWay, refused } = await carryOut(batch, moves).finally(() => batch.release());
+  const moved = underWay.filter(isVerified).map((job) => ({
     pageId: job.pageId,
     id: job.copy?.id,
     originalPending: batch.finished.has(job) ? undefined : true,
   }));
-  const queued = standing.filter((job) => !isVerified(job)).map(({ pageId }) => ({ pageId }));
+  const queued = underWay.filter((job) => !isVerified(job)).map(({ pageId }) => ({ pageId }));
   const forecast = await queueForecast(call).catch(ignoring('store-unavailable'));
-  const isAllDone = standing.every((job) => batch.finished.has(job));
+  const isAllDone = underWay.every((job) => batch.finished.has(job));
   return {
     moved,
     queued,

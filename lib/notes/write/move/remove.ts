@@ -1,5 +1,5 @@
 // The last step of a move: delete the original, once no edit of it can still be on its way, and see that it is gone.
-import { type Report, removePage, SETTLE_MS } from '../../../mirror/changes.ts';
+import { removePage, SETTLE_MS, type WriteReport } from '../../../mirror/changes.ts';
 import { stampTime } from '../../../mirror/session.ts';
 import { MINUTE, SECOND } from '../../../platform/clock.ts';
 import { ignoring, isFailure } from '../../../platform/errors.ts';
@@ -156,7 +156,7 @@ async function finish(batch: Batch, job: MoveJob): Promise<void> {
   await dropJob(batch.call.runtime, job.pageId);
 }
 
-const reportOf = (job: MoveJob): Report => ({
+const reportOf = (job: MoveJob): WriteReport => ({
   sectionId: job.source.id,
   change: removePage(job.source.id, job.pageId, job.copy?.id ?? ''),
 });

@@ -1,6 +1,6 @@
 // The third step of a move: see that the copy has all that the original has, down to the bytes of every file.
 import { compute } from '../../../compute/compute.ts';
-import { addPage, hidePage, type Report, SETTLE_MS } from '../../../mirror/changes.ts';
+import { addPage, hidePage, SETTLE_MS, type WriteReport } from '../../../mirror/changes.ts';
 import { resourceId } from '../../../mirror/session.ts';
 import type { Attachment } from '../../../page/model/attachments.ts';
 import type { PageContent } from '../../../page/model/source.ts';
@@ -89,7 +89,7 @@ async function noteVerdict(batch: Batch, job: MoveJob, copy: Copy, verdict: Excl
 }
 
 /** From now on our reads show the copy, and not the original. */
-function reportsOf({ call }: Batch, job: MoveJob, { copy }: Progress): Report[] {
+function reportsOf({ call }: Batch, job: MoveJob, { copy }: Progress): WriteReport[] {
   if (!copy?.page) return [];
   const arrival = { sectionId: job.destination.id, change: addPage(sectionAt(call, job.destination), copy.page) };
   const departure = { sectionId: job.source.id, change: hidePage(job.source.id, job.pageId, copy.id) };
