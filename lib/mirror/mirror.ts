@@ -15,16 +15,16 @@ import type { Runtime } from '../platform/runtime.ts';
 import { openSearchIndex } from '../search/index.ts';
 import { openTranscripts, type Transcripts } from '../transcripts/transcripts.ts';
 import { type AccountMirror, Accounts } from './accounts/accounts.ts';
-import type { JobsProgress, Mirrors } from './check/context.ts';
+import type { Mirrors, MovesProgress } from './check/context.ts';
 import { Selection } from './store/selection.ts';
 import { Store } from './store/store.ts';
 
-export type { AccountMirror, JobsProgress };
+export type { AccountMirror, MovesProgress };
 
-/** Work that `notes/` has stored, and that sync does ahead of its own. */
-export interface StoredJobs {
-  advance(mirror: Mirror, maxRequests: number): Promise<JobsProgress>;
-  /** Whether some job is worth a sync ahead of the schedule. */
+/** Moves that `notes/` has stored, and that sync finishes ahead of its own work. */
+export interface StoredMoves {
+  advance(mirror: Mirror, maxRequests: number): Promise<MovesProgress>;
+  /** Whether some move is worth a sync ahead of the schedule. */
   arePressing(mirror: Mirror): Promise<boolean>;
 }
 
@@ -35,11 +35,11 @@ export interface Mirror extends Mirrors {
   shutdown: AbortController;
   /** The signed-in account's mirror. A request that recognising the account takes is charged to `budget`. */
   ofAccount(budget?: RequestBudget): Promise<AccountMirror>;
-  hasPressingJobs(): Promise<boolean>;
+  hasPressingMoves(): Promise<boolean>;
   close(): void;
 }
 
-export function openMirror(runtime: Runtime, storedJobs?: StoredJobs): Mirror {
+export function openMirror(runtime: Runtime, storedMoves?: StoredMoves): Mirror {
   const graph = openGraph(runtime);
   const transcripts = openTranscripts(runtime);
   const selection = new Selection(runtime.settings);
@@ -52,7 +52,7 @@ export function openMirror(runtime: Runtime, storedJobs?: StoredJobs): Mirror {
     index: openSearchIndex(own, transcripts),
     runningChecks: new Map(),
   });
-  const shared = { runtime, graph, transcripts, shutdown, hasPressingJobs: async () => false };
+  const shared = { runtime, graph, transcripts, shutdown, hasPressingMoves: async () => false };
 
   const root = runtime.settings.ONENOTE_FOLDER;
   if (root) {
@@ -62,9 +62,9 @@ export function openMirror(runtime: Runtime, storedJobs?: StoredJobs): Mirror {
   }
   const accounts = new Accounts(runtime, graph, openParts);
   const mirror: Mirror = { ...shared, ofAccount: (budget) => accounts.current(budget), close: () => accounts.close() };
-  if (storedJobs && !runtime.settings.ONENOTE_READ_ONLY) {
-    mirror.advanceJobs = (maxRequests) => storedJobs.advance(mirror, maxRequests);
-    mirror.hasPressingJobs = () => storedJobs.arePressing(mirror);
+  if (storedMoves && !runtime.settings.ONENOTE_READ_ONLY) {
+    mirror.advanceMoves = (maxRequests) => storedMoves.advance(mirror, maxRequests);
+    mirror.hasPressingMoves = () => storedMoves.arePressing(mirror);
   }
   return mirror;
 }

@@ -1,6 +1,6 @@
 // What tools call. There are three rooms: `read` for single pages and lists, `query` for questions over many pages, and
 // `write`. A room's code is loaded when it is first used, so that listing the tools loads none of it.
-import type { Mirror, StoredJobs } from '../mirror/mirror.ts';
+import type { Mirror, StoredMoves } from '../mirror/mirror.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Call } from './call.ts';
 
@@ -47,7 +47,7 @@ export interface Notes {
 }
 
 /** Moves that a call left unfinished. Sync cannot import them, so its mirror is handed them. */
-const storedJobs: StoredJobs = {
+const storedMoves: StoredMoves = {
   advance: async (...args) => (await import('./write/move/background.ts')).advanceStoredMoves(...args),
   arePressing: async (...args) => (await import('./write/move/background.ts')).hasPressingMoves(...args),
 };
@@ -57,7 +57,7 @@ export function openNotes(runtime: Runtime): Notes {
   let opening: Promise<Mirror> | undefined;
 
   function mirror(): Promise<Mirror> {
-    opening ??= import('../mirror/mirror.ts').then(({ openMirror }) => openMirror(runtime, storedJobs));
+    opening ??= import('../mirror/mirror.ts').then(({ openMirror }) => openMirror(runtime, storedMoves));
     return opening;
   }
 

@@ -2,7 +2,7 @@
 // an expiry, so a holder that crashes keeps the others waiting only until then.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { DAY, MINUTE } from './clock.ts';
+import { MINUTE } from './clock.ts';
 import { FORMAT, parseStored, readDocument } from './documents.ts';
 import { ignoring, isFailure } from './errors.ts';
 import { documentPath } from './paths.ts';
@@ -119,7 +119,7 @@ export class Lease {
     const { documents, clock } = this.#runtime;
     const expiresAt = clock.now() + this.#durationMs;
     const record = { format: FORMAT, holder: this.#holder, expiresAt, ...thisProcess() };
-    const version = await documents.put(this.#path, record, { ifVersion, expiresAt: expiresAt + DAY });
+    const version = await documents.put(this.#path, record, { ifVersion });
     if (!version) return false;
     this.#version = version;
     this.#expiresAt = expiresAt;

@@ -9,7 +9,7 @@ type Collection =
   | 'graph'
   | 'leases'
   | 'moves'
-  | 'pages'
+  | 'pageWrites'
   | 'quotas'
   | 'secrets'
   | 'status'

@@ -10,7 +10,7 @@ import { errorFields } from '../../lib/platform/log.ts';
 
 /** Under the two seconds that MCP clients give a server to exit. */
 const STOP_WAIT_MS = 1500;
-const JOB_CHECK_MS = MINUTE / 2;
+const MOVE_CHECK_MS = MINUTE / 2;
 
 /**
  * What Cloud Scheduler and Pub/Sub do when deployed. A laptop is often asleep at any set hour, so the sweep and the
@@ -37,15 +37,15 @@ export function startBackground(mirror: Mirror, queue: LocalQueue): () => Promis
   const logFailure = (error: unknown) => runtime.log('timer-failed', errorFields(error), 'WARNING');
   const safeTick = () => tick().catch(logFailure);
   // The original of a move can go after two minutes, so it need not wait for the next tick.
-  const hurryJobs = async () => {
-    if (await mirror.hasPressingJobs()) await queue.publish('sync', { continued: true });
+  const hurryMoves = async () => {
+    if (await mirror.hasPressingMoves()) await queue.publish('sync', { continued: true });
   };
 
   queue.subscribe('sync', (message) => handleSync(mirror, message));
   queue.subscribe('sweep', (message) => handleSweep(mirror, message));
   queue.subscribe('render-ink', (message) => handleRenderInk(mirror, message));
   setInterval(safeTick, Math.min(runtime.settings.MIRROR_SYNC_INTERVAL_MINUTES * MINUTE, DAY)).unref();
-  setInterval(() => hurryJobs().catch(ignoring()).catch(logFailure), JOB_CHECK_MS).unref();
+  setInterval(() => hurryMoves().catch(ignoring()).catch(logFailure), MOVE_CHECK_MS).unref();
   void safeTick();
   return async () => {
     mirror.shutdown.abort();

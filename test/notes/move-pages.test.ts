@@ -46,7 +46,7 @@ for (const [name, { quietMs, synced = true, ...options }] of Object.entries(CASE
     let requests = cost;
     while (world.inbox.pages.length > 0 && world.clock.now() < Date.parse(finishesAt)) {
       world.clock.advance(15 * MINUTE);
-      requests += (await world.mirror.advanceJobs(Infinity)).requests;
+      requests += (await world.mirror.advanceMoves(Infinity)).requests;
     }
     t.diagnostic(`${requests} requests, ${cost} of them in the call`);
     assert.ok(requests <= 200, `${requests} requests`);

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { digest } from '../../lib/platform/hash.ts';
 import { MINUTE } from '../../lib/simulator/clock.ts';
 import { ALWAYS, inkOf, smallAccount, titles } from '../support/accounts.ts';
-import { worldFor } from '../support/world.ts';
+import { openWorld, worldFor } from '../support/world.ts';
 
 function build(account) {
   const built = smallAccount(account);
@@ -144,6 +144,17 @@ test('in a section that changed lately, the original is hidden at once and remov
   }
 });
 
+test('a page that is deleted and restored within two minutes shows once throughout, and ends up once', async (t) => {
+  const world = await worldFor(t, { build });
+  const deleted = await world.call(...REQUESTS.delete(world));
+  const restored = await world.call('move_page', { pageId: deleted.id, sectionId: deleted.previousSectionId });
+  await world.call('append_to_page', { pageId: restored.id, markdown: 'back again' });
+  assert.deepEqual(await listed(world, world.diary), ['Monday', 'Precious', 'Sketch', 'Tuesday']);
+  assert.deepEqual(await listed(world, { id: deleted.sectionId }), []);
+  await syncLater(world);
+  assert.deepEqual(wholeCopies(world), [world.account.page(restored.id)]);
+});
+
 test('an edit that was on its way keeps the original, and get_status says so', async (t) => {
   for (const typedAt of ['before the move', 'just before it was due']) {
     const world = await quietWorld(t, { quirks: { appLagMs: 90_000 } });
@@ -273,7 +284,7 @@ test('the original stays when it changes during the copy', async (t) => {
 });
 
 for (const [kind, request] of Object.entries(REQUESTS)) {
-  test(`with a fault at any step of a ${kind}, the page exists whole, and a repeat leaves exactly one`, async (t) => {
+  test(`with a fault at any step of a ${kind}, the page exists whole, and a repeat leaves exactly one`, async () => {
     const faults = [
       { status: 503, times: ALWAYS },
       { status: 503, applied: true },
@@ -281,7 +292,11 @@ for (const [kind, request] of Object.entries(REQUESTS)) {
     ];
     for (let step = 0, steps = 1; step < steps; step++) {
       for (const fault of step === 0 ? [{ times: 0 }, ...faults] : faults) {
-        const world = await quietWorld(t);
+        await using world = await openWorld({ build }).then((opened) => ({
+          ...opened,
+          [Symbol.asyncDispose]: opened.close,
+        }));
+        world.clock.advance(10 * MINUTE);
         const label = JSON.stringify({ step, fault });
         world.simulator.inject({ ...fault, skip: step });
         const first = await world.attempt(...request(world));

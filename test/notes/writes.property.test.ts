@@ -84,6 +84,10 @@ class Model {
   pageOf = (note) => this.world.account.page(note.id) ?? this.pagesOf(note).at(-1);
 
   async perform(instance, write) {
+    // Nobody goes on repeating a move after asking for another of the same page.
+    if (write.isMove && (write.note.lastMove ?? write) !== write && write.wasTried) return;
+    if (write.isMove) write.note.lastMove = write;
+    write.wasTried = true;
     const result = await instance.attempt(...write.request());
     if (process.env.TRACE) console.log(this.world.clock.now() % DAY, write.request(), result.blocks[0]);
     if (instance.life.isOver) return void this.unanswered.push(write);
@@ -112,7 +116,12 @@ const adding = (tool, argsFor) => (model, note) => {
   return { note, request, acknowledge: () => note.words.push(word) };
 };
 
-const moving = (note, request) => ({ note, request, acknowledge: ({ id }) => Object.assign(note, { id }) });
+const moving = (note, request) => ({
+  note,
+  request,
+  isMove: true,
+  acknowledge: ({ id }) => Object.assign(note, { id }),
+});
 
 const WRITES = {
   append: adding('append_to_page', (word) => ({ markdown: word })),

@@ -21,7 +21,7 @@ export interface MirrorParts {
   shutdown: AbortController;
 }
 
-export interface JobsProgress {
+export interface MovesProgress {
   requests: number;
   /** Another run at once would get further. */
   canContinue: boolean;
@@ -32,7 +32,7 @@ export interface Mirrors {
   runtime: Runtime;
   ofAccount(): Promise<MirrorParts>;
   /** Works on the moves that calls have left unfinished. */
-  advanceJobs?(maxRequests: number): Promise<JobsProgress>;
+  advanceMoves?(maxRequests: number): Promise<MovesProgress>;
 }
 
 /** What one tool call or background job checks with. It never leaves the mirror. */

@@ -5,9 +5,9 @@ import { type Failure, isFailure } from '../../platform/errors.ts';
 import { type Lease, takeLease, waitForLease } from '../../platform/lease.ts';
 import {
   type Context,
-  type JobsProgress,
   type MirrorParts,
   type Mirrors,
+  type MovesProgress,
   openBackgroundContext,
 } from '../check/context.ts';
 import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
@@ -37,7 +37,7 @@ interface Limits {
   elastic: boolean;
 }
 
-const NO_JOBS: JobsProgress = { requests: 0, canContinue: false };
+const NO_MOVES: MovesProgress = { requests: 0, canContinue: false };
 
 interface Outcome {
   /** Nothing that this job could do now is left. */
@@ -55,7 +55,7 @@ export async function runJob(
   name: 'sync' | 'sweep',
   options: JobOptions,
   work: Work,
-  advanceJobs?: Mirrors['advanceJobs'],
+  advanceMoves?: Mirrors['advanceMoves'],
 ): Promise<Report | undefined> {
   const { onWait } = options;
   const lease = await (onWait ? waitForLease(mirror.runtime, name, { onWait }) : takeLease(mirror.runtime, name));
@@ -64,8 +64,8 @@ export async function runJob(
     const { settings, clock } = mirror.runtime;
     const maxRequests = options.untilDone ? Infinity : settings.MIRROR_SYNC_REQUEST_BUDGET;
     const deadline = options.untilDone ? Infinity : clock.now() + GRAPH_TIME_MS;
-    const jobs = (await advanceJobs?.(maxRequests)) ?? NO_JOBS;
-    const limits = { maxRequests: Math.max(1, maxRequests - jobs.requests), deadline, elastic: true };
+    const moves = (await advanceMoves?.(maxRequests)) ?? NO_MOVES;
+    const limits = { maxRequests: Math.max(1, maxRequests - moves.requests), deadline, elastic: true };
     const context = await openBackgroundContext(mirror);
     const sectionsBefore = [...context.view.catalog.sections.values()];
     const done = await spendQuota(context, lease, { ...options, ...limits }, work);
@@ -74,7 +74,7 @@ export async function runJob(
     await updateIndex(context, options.untilDone ? Infinity : clock.now() + INDEX_TIME_MS);
     for (const { id, summary } of sectionsBefore)
       if (!context.view.catalog.sections.has(id)) done.runner.tally.pagesDeleted += summary?.pages ?? 0;
-    return await report(context, name, done, jobs, files);
+    return await report(context, name, done, moves, files);
   } finally {
     await lease.release();
   }
@@ -120,15 +120,16 @@ async function report(
   context: Context,
   name: 'sync' | 'sweep',
   done: Done,
-  jobs: JobsProgress,
+  moves: MovesProgress,
   sectionFiles: FilesReport | undefined,
 ) {
   const { runtime, source, selection, view } = context;
   const { treeFailure } = done;
-  const finished = done.finished && !jobs.canContinue;
-  const requests = done.requests + jobs.requests;
+  const finished = done.finished && !moves.canContinue;
+  const requests = done.requests + moves.requests;
   const { tally, failure } = done.runner;
-  const advanced = tally.sections + tally.pagesUpdated + tally.pagesSkipped + tally.attachments > 0 || jobs.canContinue;
+  const advanced =
+    tally.sections + tally.pagesUpdated + tally.pagesSkipped + tally.attachments > 0 || moves.canContinue;
   const trouble = [failure, treeFailure].find((cause) => cause && !isFailure(cause, 'throttled', 'out-of-budget'));
   const skewMs = source.clockSkewMs();
   const figures = {

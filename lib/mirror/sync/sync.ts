@@ -65,5 +65,5 @@ export async function sync(
     const finished = await runner.run(() => workOf(context, runner.tried));
     return { finished: finished && readNow.length === hiding.length, treeFailure };
   };
-  return runJob(await mirror.ofAccount(), 'sync', options, work, mirror.advanceJobs);
+  return runJob(await mirror.ofAccount(), 'sync', options, work, mirror.advanceMoves);
 }

@@ -20,7 +20,7 @@ const pageStateSchema = z.object({
 
 export type PageState = z.infer<typeof pageStateSchema>;
 
-const pathOf = ({ runtime }: Call, pageId: string) => documentPath(runtime.settings, 'pages', digest(pageId));
+const pathOf = ({ runtime }: Call, pageId: string) => documentPath(runtime.settings, 'pageWrites', digest(pageId));
 
 export async function readPageState(call: Call, pageId: string): Promise<PageState> {
   return (await readDocument(call.runtime.documents, pathOf(call, pageId), pageStateSchema)) ?? {};

@@ -10,13 +10,13 @@ import { hasDied, thisProcess } from '../../platform/processes.ts';
 import type { Call } from '../call.ts';
 import { type Attempt, AttemptRecord } from './attempts.ts';
 import { keepClaim, withClaim } from './claim.ts';
+import { waitOut } from './graph.ts';
 import { newMarker } from './marker.ts';
 import { elapsedSince, type Instant, instantNow } from './time.ts';
 
 /** The pause before each further try of a write whose page had changed under it. */
 const CONFLICT_PAUSES_MS = [0, 4.5 * SECOND];
 const MAX_SENDS = 4;
-const LONGEST_THROTTLE_WAIT_MS = 5 * SECOND;
 /** How long the request of a process that died is taken to have gone on. */
 const IN_FLIGHT_MS = 20 * SECOND;
 
@@ -36,7 +36,7 @@ export interface Prepared<Evidence, Result> {
 }
 
 /** `absent` describes one look alone, since OneNote may show the write later. */
-export type Sighting<Result> = Landed<Result> | 'absent' | 'unclear';
+export type LookResult<Result> = Landed<Result> | 'absent' | 'unclear';
 
 export interface Write<Evidence, Result> {
   /** Equal for two calls that ask for the same thing. */
@@ -48,7 +48,7 @@ export interface Write<Evidence, Result> {
   /** Reads what the write builds on. It runs again after any wait. A bare result means that there is nothing to send. */
   prepare(marker: string): Promise<Prepared<Evidence, Result> | { result: Result }>;
   /** Whether OneNote shows an attempt whose outcome is unknown. */
-  look(attempt: Attempt<Evidence>): Promise<Sighting<Result>>;
+  look(attempt: Attempt<Evidence>): Promise<LookResult<Result>>;
   /** Further work on a write that has landed, during which its attempt is still remembered. */
   followUp?(result: Result): Promise<Result>;
 }
@@ -156,14 +156,10 @@ class Pipeline<Evidence, Result extends object> {
 
   /** A write to a page that was turned away for the moment is prepared again, on a fresh look. */
   async #pauseOrThrow(refusal: Failure, sends: number): Promise<void> {
-    const { runtime, budget } = this.#call;
-    const now = runtime.clock.now();
-    const askedPauseMs = refusal.retryAt === undefined ? undefined : Math.max(0, refusal.retryAt - now);
-    const pauseMs = refusal.kind === 'conflict' ? CONFLICT_PAUSES_MS[sends - 1] : askedPauseMs;
-    const mayRetry = this.#write.target.pageId !== undefined && sends < MAX_SENDS;
-    if (!mayRetry || pauseMs === undefined) throw refusal;
-    if (pauseMs > LONGEST_THROTTLE_WAIT_MS || now + pauseMs > budget.waitsUntil) throw refusal;
-    await runtime.clock.sleep(pauseMs);
+    if (this.#write.target.pageId === undefined || sends >= MAX_SENDS) throw refusal;
+    const conflictPauseMs = refusal.kind === 'conflict' ? CONFLICT_PAUSES_MS[sends - 1] : undefined;
+    if (conflictPauseMs !== undefined) return this.#call.runtime.clock.sleep(conflictPauseMs);
+    if (!(await waitOut(this.#call, refusal))) throw refusal;
   }
 
   /** A call is shorter than OneNote's lag, so it never sends its own attempt again. */
@@ -179,28 +175,28 @@ class Pipeline<Evidence, Result extends object> {
     const { runtime, budget, mirror } = this.#call;
     const writtenAt = () => runtime.clock.now() - elapsedSince(this.#call, endOf(attempt));
     const wait = { writtenAt: writtenAt(), giveUpAt: budget.waitsUntil };
-    const { sighting, hasSettled } = await lookUntil(
+    const { found, hasSettled } = await lookUntil(
       runtime.clock,
       wait,
       () => this.#look(attempt),
-      (seen) => seen.hasSettled || typeof seen.sighting === 'object',
+      (seen) => seen.hasSettled || typeof seen.found === 'object',
     );
-    if (typeof sighting === 'object') {
-      await mirror.changes.report([{ ...this.#write.target, id: attempt.marker, change: sighting.change }]);
-      return this.#settle(attempt, sighting.result);
+    if (typeof found === 'object') {
+      await mirror.changes.report([{ ...this.#write.target, id: attempt.marker, change: found.change }]);
+      return this.#settle(attempt, found.result);
     }
     if (!hasSettled) throw notShownYet(writtenAt() + SETTLE_MS);
-    if (sighting === 'unclear' && !this.#write.isIdempotent) throw cannotTell();
+    if (found === 'unclear' && !this.#write.isIdempotent) throw cannotTell();
     return undefined;
   }
 
   async #look(attempt: Attempt<Evidence>) {
     const startedAt = performance.now();
-    const sighting = await this.#write.look(attempt).catch((error: unknown) => {
+    const found = await this.#write.look(attempt).catch((error: unknown) => {
       throw isFailure(error) && error.kind !== 'not-found' ? lookFailed(error) : error;
     });
     const ageAtLook = elapsedSince(this.#call, endOf(attempt)) - (performance.now() - startedAt);
-    return { sighting, hasSettled: ageAtLook >= SETTLE_MS - SECOND / 2 };
+    return { found, hasSettled: ageAtLook >= SETTLE_MS - SECOND / 2 };
   }
 
   /** The attempt is forgotten only when its caller is there to hear the result. */

@@ -1,6 +1,6 @@
 // What sync is handed of the moves. It loads the rest of their code only when there is a job.
 import { SETTLE_MS } from '../../../mirror/changes.ts';
-import type { JobsProgress, Mirror } from '../../../mirror/mirror.ts';
+import type { Mirror, MovesProgress } from '../../../mirror/mirror.ts';
 import { MINUTE } from '../../../platform/clock.ts';
 import { openCall } from '../../call.ts';
 import { isOpen, isVerified, type MoveJob, readJobs } from './jobs.ts';
@@ -13,7 +13,7 @@ async function openJobs(mirror: Mirror): Promise<MoveJob[]> {
   return (await readJobs(runtime)).filter(isOpen);
 }
 
-export async function advanceStoredMoves(mirror: Mirror, maxRequests: number): Promise<JobsProgress> {
+export async function advanceStoredMoves(mirror: Mirror, maxRequests: number): Promise<MovesProgress> {
   const open = await openJobs(mirror);
   if (open.length === 0) return { requests: 0, canContinue: false };
   const { advanceQueue } = await import('./queue.ts');

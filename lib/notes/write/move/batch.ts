@@ -10,6 +10,9 @@ import { keepClaim, tryClaim } from '../claim.ts';
 import { withGraphAt } from '../graph.ts';
 import { isOpen, type MoveJob, type Place, readJobs, saveJob, sectionAt } from './jobs.ts';
 
+/** From this many pages on, one listing is cheaper than a request for each. */
+export const LISTING_PAYS_FROM = 3;
+
 const STOPS_BATCH: FailureKind[] = ['throttled', 'out-of-budget', 'signed-out', 'store-unavailable'];
 const MAY_PASS: FailureKind[] = ['unavailable', 'outcome-unknown', 'conflict'];
 /** A job that this many batches could not advance is given up. */

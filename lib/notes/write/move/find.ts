@@ -4,12 +4,10 @@ import type { PageInfo } from '../../../page/model/source.ts';
 import { MINUTE, SECOND } from '../../../platform/clock.ts';
 import { ignoring } from '../../../platform/errors.ts';
 import { elapsedSince, instantNow } from '../time.ts';
-import { type Batch, groupedBy } from './batch.ts';
+import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { hasSameTitle, looksLikeCopy } from './copy.ts';
 import { type MoveJob, type Place, readJobs } from './jobs.ts';
 
-/** From this many copies on, one listing is cheaper than a poll for each. */
-const LISTING_PAYS_FROM = 3;
 /** A copy that no listing has shown for this long is polled, to learn whether it failed. */
 const OVERDUE_MS = 15 * SECOND;
 /** A copy that has run this long is taken to be dead. */

@@ -4,9 +4,10 @@ import { stampTime } from '../../../mirror/session.ts';
 import { MINUTE, SECOND } from '../../../platform/clock.ts';
 import { ignoring, isFailure } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
+import { waitOut } from '../graph.ts';
 import { readPageState, savePageState } from '../page-state.ts';
 import { elapsedSince, instantNow, oneNoteTime } from '../time.ts';
-import { type Batch, groupedBy } from './batch.ts';
+import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { versionOf } from './compare.ts';
 import { dropJob, isOpen, isVerified, type MoveJob, type Place } from './jobs.ts';
 
@@ -16,9 +17,7 @@ const CHECK_LASTS_MS = 2 * SECOND;
 const STAMP_SLACK_MS = SECOND;
 /** A copy that was asked for this long ago was not made just now, even if we have only just found it. */
 const LONG_AGO_MS = 5 * MINUTE;
-const LISTING_PAYS_FROM = 3;
 const MAX_DELETES = 3;
-const LONGEST_THROTTLE_WAIT_MS = 5 * SECOND;
 
 /** `kept` means that the job has failed or has to wait. `section-busy` holds for the section's other jobs too. */
 type Outcome = 'gone' | 'deleted' | 'doubtful' | 'kept' | 'section-busy';
@@ -90,10 +89,8 @@ async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
       noteDelete(batch, source);
       return 'doubtful';
     }
-    const pauseMs = isFailure(error, 'throttled') ? (error.retryAt ?? Infinity) - clock.now() : Infinity;
-    if (pauseMs > LONGEST_THROTTLE_WAIT_MS) throw error;
-    await clock.sleep(Math.max(0, pauseMs));
-    return 'doubtful';
+    if (isFailure(error, 'throttled') && (await waitOut(batch.call, error))) return 'doubtful';
+    throw error;
   }
 }
 
