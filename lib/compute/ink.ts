@@ -1,6 +1,7 @@
 // Jobs on ink. They take InkML and keep the strokes to themselves, since thousands of objects are slow to pass on.
 import { LRUCache } from 'lru-cache';
-import { type Ink, inkId, parseInk } from '../ink/parse/parse.ts';
+import { inkId } from '../ink/parse/ink-id.ts';
+import { type Ink, parseInk } from '../ink/parse/parse.ts';
 import { renderTile } from '../ink/render/render.ts';
 import { planTiles, type Tile } from '../ink/tiling/tiles.ts';
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inkId, parseInk } from '../../lib/ink/parse/parse.ts';
+import { inkId } from '../../lib/ink/parse/ink-id.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
 import { toInkml, writeLines } from '../../lib/simulator/handwriting.ts';
 import { fixture, inkOf, line, positions } from './support.ts';
 
@@ -116,7 +117,7 @@ test('a cut-off part does not hide the next', () => {
 for (const text of ['1 1, x 2', '1 1, 2', '1 1, NaN NaN', '1 1, 1e999 2', '1 1, 2 İ', '1 1, - 2', '1 1 2 2']) {
   test(`the trace "${text}" is damage, and the rest is kept`, () => {
     const ink = inPixels(`<trace>${text}</trace><trace>5 5</trace>`);
-    assert.deepEqual([shapes(ink), ink.damage], [['1,1', '5,5'], '1 stroke has unreadable points']);
+    assert.deepEqual([shapes(ink), ink.damage], [['1,1', '5,5'], 'there are unreadable points in 1 stroke']);
   });
 }
 
@@ -161,4 +162,41 @@ test('the id follows geometry alone', () => {
 
 test('the id of stored ink does not change between releases, since transcripts hang on it', () => {
   assert.equal(inkId(parseInk(fixture('graph'))), '513aa7334567b5bc93edfedf7fb23112');
+});
+
+test('ink with no units is given the size of handwriting, whatever it spans and wherever it lies', () => {
+  const strokes = writeLines(['no units here', 'nor on this line'], { x: 0, y: 0, sampling: 4 });
+  const { bounds: expected } = inkOf(strokes);
+  const nib = '<brush><brushProperty name="width" value="900000"/></brush>';
+  const inSteps = '<traceFormat><channel name="X" units="dev"/><channel name="Y" units="dev"/></traceFormat>';
+  for (const [span, offset, settings] of [
+    [2, 0, ''],
+    [2, 5e9, inSteps],
+    [1e-60, 0, ''],
+    [0.01, -45, inSteps],
+    [300, 0, ''],
+    [1e6, 0, nib],
+    [1e40, 1e41, nib],
+  ]) {
+    const place = (value) => offset + (value * span) / expected.width;
+    const traces = strokes.map(({ points }) => `<trace>${points.map(({ x, y }) => `${place(x)} ${place(y)}`)}</trace>`);
+    const { bounds, damage } = parseInk(`<ink>${settings}${traces.join('')}</ink>`);
+    assert.equal(damage, undefined);
+    assert.ok(bounds.width > 500 && bounds.width < 1000, `${span} units became ${bounds.width} px`);
+    assert.ok(Math.abs(bounds.width / bounds.height / (expected.width / expected.height) - 1) < 0.05);
+  }
+  assert.deepEqual(shapes(parseInk('<ink><trace>0 0, 1 2, 2 0</trace></ink>')), ['0,0 300,600 600,0']);
+  assert.deepEqual(shapes(parseInk('<ink><trace>7 7</trace><trace>9 7</trace></ink>')), ['0,0', '600,0']);
+});
+
+test('ink keeps its place and id if it names a unit, however small it is, or if it has the size of himetric', () => {
+  const speck = toInkml([
+    line([
+      [96, 96],
+      [96.08, 96.08],
+    ]),
+  ]);
+  assert.deepEqual(shapes(parseInk(speck)), ['96,96 96.08,96.08']);
+  const note = toInkml(writeLines(['a note'], { x: 48, y: 120 }));
+  assert.equal(inkId(parseInk(note.replaceAll(/ units="[^"]*"/g, ''))), inkId(parseInk(note)));
 });

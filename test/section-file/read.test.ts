@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inkId, parseInk } from '../../lib/ink/parse/parse.ts';
+import { inkId } from '../../lib/ink/parse/ink-id.ts';
+import { parseInk } from '../../lib/ink/parse/parse.ts';
 import { readPage } from '../../lib/page/read/read.ts';
 import { isFailure } from '../../lib/platform/errors.ts';
 import { openSection } from '../../lib/section-file/section-file.ts';

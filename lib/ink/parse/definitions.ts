@@ -12,9 +12,11 @@ export interface Brush {
   ignorePressure: boolean;
 }
 
-/** Where a value stands among a point's values, and the factor that turns it into px or a share of full pressure. */
-interface Channel {
+export interface Channel {
+  /** Where it stands among a point's values. */
   index: number;
+  /** A value less the origin, times the factor, is in px, or is a share of full pressure. */
+  origin: number;
   factor: number;
 }
 
@@ -22,8 +24,8 @@ export interface TraceFormat {
   x: Channel;
   y: Channel;
   pressure: Channel | undefined;
-  /** The most values that a point may have. */
-  size: number;
+  /** The most values that a point may have, if the ink says. */
+  size: number | undefined;
 }
 
 /** What a trace is read and drawn with. */
@@ -32,18 +34,46 @@ export interface Context {
   brush: Brush;
 }
 
+export interface Trace {
+  text: string;
+  context: Context;
+}
+
 const HIMETRIC = 96 / 2540;
 const PX_PER_UNIT = new Map(
-  Object.entries({ m: 96 / 0.0254, cm: 96 / 2.54, mm: 96 / 25.4, in: 96, pt: 96 / 72, pc: 16, px: 1 }),
+  Object.entries({
+    m: 96 / 0.0254,
+    cm: 96 / 2.54,
+    mm: 96 / 25.4,
+    in: 96,
+    pt: 96 / 72,
+    pc: 16,
+    px: 1,
+    himetric: HIMETRIC,
+  }),
 );
 const MAX_NIB = 400;
 
 export const DEFAULT_CONTEXT: Context = {
-  format: { x: { index: 0, factor: HIMETRIC }, y: { index: 1, factor: HIMETRIC }, pressure: undefined, size: Infinity },
+  format: {
+    x: { index: 0, origin: 0, factor: HIMETRIC },
+    y: { index: 1, origin: 0, factor: HIMETRIC },
+    pressure: undefined,
+    size: undefined,
+  },
   brush: readBrush([], undefined),
 };
 
-const pxPer = (units = '') => PX_PER_UNIT.get(units.toLowerCase().replace('1/', '')) ?? HIMETRIC;
+/** A resolution gives its unit as `1/cm`. */
+const knownPxPer = (units = '') => PX_PER_UNIT.get(units.toLowerCase().replace('1/', ''));
+const pxPer = (units: string | undefined) => knownPxPer(units) ?? HIMETRIC;
+
+/** Whether any position is given in a unit of length. In Graph's ink they all are. */
+export function namesUnitOfLength(roots: Element[]): boolean {
+  const hasUnit = ({ attributes }: Element) =>
+    /^[XY]$/i.test(attributes.channel ?? attributes.name ?? '') && knownPxPer(attributes.units) !== undefined;
+  return findAll(roots, 'channel').some(hasUnit) || findAll(roots, 'channelProperty').some(hasUnit);
+}
 
 function positive(text: string | undefined): number | undefined {
   const value = Number(text);
@@ -63,11 +93,28 @@ function readFormat(channels: Element[], properties: Element[]): TraceFormat | u
     )?.attributes;
     const perUnit = positive(resolution?.value);
     const factor = perUnit ? pxPer(resolution?.units ?? attributes.units) / perUnit : pxPer(attributes.units);
-    return { index, factor: attributes.orientation === '-ve' ? -factor : factor };
+    return { index, origin: 0, factor: attributes.orientation === '-ve' ? -factor : factor };
   };
-  const [x, y, force] = [position('X'), position('Y'), find('F')];
-  const pressure = force.attributes && { index: force.index, factor: 1 / (positive(force.attributes.max) ?? 32767) };
+  const x = position('X');
+  const y = position('Y');
+  const force = find('F');
+  const fullForce = positive(force.attributes?.max) ?? 32767;
+  const pressure = force.attributes && { index: force.index, origin: 0, factor: 1 / fullForce };
   return x && y && { x, y, pressure, size: channels.length };
+}
+
+/** Graph counts transparency up to 1 and Office up to 255. Exactly 1 is Office's: nobody writes in invisible ink. */
+function readOpacity(text: string | undefined): number | undefined {
+  const transparency = positive(text);
+  if (!transparency) return undefined;
+  const share = transparency < 1 ? transparency : transparency / 255;
+  return Math.max(0, 1 - share);
+}
+
+/** `#rrggbb`, `#aarrggbb` or `#rgb`. */
+function readColor(text = ''): string | undefined {
+  if (/^#[\da-f]{3}$/.test(text)) return text.replace(/\w/g, '$&$&');
+  return /^#?(?:[\da-f]{2})?[\da-f]{6}$/.test(text) ? `#${text.slice(-6)}` : undefined;
 }
 
 function readBrush(properties: Element[], base: Brush | undefined): Brush {
@@ -78,15 +125,10 @@ function readBrush(properties: Element[], base: Brush | undefined): Brush {
     return value && Math.min(MAX_NIB, value * pxPer(property(name)?.units));
   };
   const is = (name: string, ...values: string[]) => (property(name) ? values.includes(text(name) ?? '') : undefined);
-  // Graph counts transparency up to 1 and Office up to 255. Exactly 1 is Office's: nobody writes in invisible ink.
-  const transparency = positive(text('transparency'));
-  const opacity = transparency
-    ? Math.max(0, 1 - (transparency < 1 ? transparency : transparency / 255))
-    : (base?.opacity ?? 1);
+  const opacity = readOpacity(text('transparency')) ?? base?.opacity ?? 1;
   const rectangular = is('tip', 'rectangle') ?? base?.rectangular ?? false;
-  const hex = text('color')?.match(/^#?(?:[\da-f]{2})?([\da-f]{6})$|^#([\da-f]{3})$/);
   return {
-    color: hex ? `#${hex[1] ?? hex[2]?.replace(/./g, '$&$&')}` : (base?.color ?? '#000000'),
+    color: readColor(text('color')) ?? base?.color ?? '#000000',
     width: length('width') ?? base?.width ?? length('height') ?? 0,
     height: length('height') ?? length('width') ?? base?.height ?? 0,
     opacity,

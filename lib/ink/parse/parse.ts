@@ -1,8 +1,14 @@
-import { digest } from '../../platform/hash.ts';
+// Reads InkML into strokes.
+//
+// - A trace is the text of one stroke's numbers. `xml.ts` finds the traces, and `trace.ts` reads the numbers.
+// - A context (`definitions.ts`) says which number is which channel, in what unit, and which brush draws it.
+// - A stroke (`stroke.ts`) is the result: points in px from the page's top left corner.
+import { counted } from '../../platform/text.ts';
 import { type Box, union } from './box.ts';
-import { type Context, DEFAULT_CONTEXT, Definitions } from './definitions.ts';
-import { type Stroke, toStroke } from './stroke.ts';
+import { type Context, DEFAULT_CONTEXT, Definitions, namesUnitOfLength, type Trace } from './definitions.ts';
+import { POINT_SIZE, type Stroke, StrokeMaker } from './stroke.ts';
 import { TraceReader } from './trace.ts';
+import { atWritingSize } from './unitless.ts';
 import { type Element, findAll, readXml } from './xml.ts';
 
 export type { Box } from './box.ts';
@@ -17,33 +23,29 @@ export interface Ink {
 
 const SETTINGS = new Set(['context', 'inkSource', 'traceFormat', 'brush']);
 
-/** Reads InkML. Damage never throws: what is readable is kept, and `damage` says what was not. */
-export function parseInk(inkml: string): Ink {
-  const strokes: Stroke[] = [];
-  const problems = new Set<string>();
-  const report = (problem: string) => void problems.add(problem);
-  const definitions = new Definitions(report);
-  const reader = new TraceReader();
+type Report = (damage: string) => void;
 
-  function readTraces(element: Element, outer: Context): void {
+/** The traces that are drawn, in order, each with the context in force where it stands. */
+function tracesIn(roots: Element[], report: Report): Trace[] {
+  const traces: Trace[] = [];
+  const definitions = new Definitions(report);
+
+  function addTraces(element: Element, outer: Context): void {
     if (element.attributes.type === 'penUp') return;
-    const { format, brush } = definitions.referredBy(element, outer);
-    for (const text of element.texts) {
-      const points = reader.read(text, format);
-      if (points.length > 0) strokes.push(toStroke(points, brush));
-    }
+    const context = definitions.referredBy(element, outer);
+    for (const text of element.texts) traces.push({ text, context });
   }
 
   function readGroup(group: Element, outer: Context, showsDefinitions: boolean): void {
     let context = definitions.referredBy(group, outer);
     for (const child of group.children) {
-      if (child.name === 'trace') readTraces(child, context);
-      if (child.name === 'ink') readRoot(child);
-      else if (group.name !== 'definitions' && SETTINGS.has(child.name))
-        context = definitions.definedBy(child, context);
-      else if (child.name === 'definitions' ? showsDefinitions : !child.name.startsWith('annotation')) {
-        readGroup(child, context, showsDefinitions);
-      }
+      const { name } = child;
+      const isSetting = SETTINGS.has(name) && group.name !== 'definitions';
+      const isShown = name === 'definitions' ? showsDefinitions : !name.startsWith('annotation');
+      if (name === 'trace') addTraces(child, context);
+      if (name === 'ink') readRoot(child);
+      else if (isSetting) context = definitions.definedBy(child, context);
+      else if (isShown) readGroup(child, context, showsDefinitions);
     }
   }
 
@@ -53,33 +55,37 @@ export function parseInk(inkml: string): Ink {
     readGroup(root, DEFAULT_CONTEXT, findAll([root], 'traceView').length > 0);
   }
 
-  const roots = findAll(readXml(inkml, report), 'ink');
   for (const root of roots) readRoot(root);
+  return traces;
+}
+
+function toStrokes(traces: Trace[], report: Report): Stroke[] {
+  const reader = new TraceReader();
+  const maker = new StrokeMaker();
+  const strokes: Stroke[] = [];
+  let broken = 0;
+  traces.forEach(({ text, context }) => {
+    const values = reader.read(text, context.format);
+    const stroke = maker.make(values, context);
+    const pointCount = stroke.points.length / POINT_SIZE;
+    if (values.isBroken || pointCount < values.length / values.channels) broken++;
+    if (pointCount > 0) strokes.push(stroke);
+  });
+  if (broken > 0) report(`there are unreadable points in ${counted(broken, 'stroke')}`);
+  return strokes;
+}
+
+/** Reads InkML. Damage never throws: what is readable is kept, and `damage` says what was not. */
+export function parseInk(inkml: string): Ink {
+  const problems = new Set<string>();
+  const report = (problem: string) => void problems.add(problem);
+  const roots = findAll(readXml(inkml, report), 'ink');
   if (roots.length === 0 && problems.size === 0 && inkml.trim()) report('it is not InkML: there is no ink element');
-  if (reader.broken > 0)
-    report(`${reader.broken} ${reader.broken === 1 ? 'stroke has' : 'strokes have'} unreadable points`);
+  const traces = tracesIn(roots, report);
+  const strokes = toStrokes(namesUnitOfLength(roots) ? traces : atWritingSize(traces), report);
   return {
     strokes,
     bounds: strokes.length > 0 ? union(strokes.map(({ box }) => box)) : undefined,
     damage: [...problems].join('; ') || undefined,
   };
-}
-
-/** Names the strokes' geometry, whatever their ids, colours and order. Transcripts are stored under it. */
-export function inkId({ strokes }: Ink): string {
-  const hashes = new BigUint64Array(strokes.length);
-  const halves = new Int32Array(hashes.buffer);
-  strokes.forEach(({ points }, index) => {
-    let low = 1;
-    let high = 1;
-    for (let at = 0; at < points.length; at++) {
-      if (at % 3 === 2) continue;
-      const value = Math.round((points[at] as number) * 64);
-      low = Math.imul(low ^ (low >>> 15) ^ value, 0x85ebca6b);
-      high = Math.imul(high ^ (high >>> 13) ^ value, 0xc2b2ae35);
-    }
-    halves[2 * index] = low;
-    halves[2 * index + 1] = high;
-  });
-  return digest(new Uint8Array(hashes.sort().buffer));
 }

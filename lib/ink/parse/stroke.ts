@@ -1,6 +1,9 @@
 import { type Box, between } from './box.ts';
-import type { Brush } from './definitions.ts';
-import { POINT_SIZE } from './trace.ts';
+import type { Brush, Context } from './definitions.ts';
+import type { TraceValues } from './trace.ts';
+
+/** Each point is three numbers: x and y in px, and pressure from 0 to 1. */
+export const POINT_SIZE = 3;
 
 export interface Stroke {
   /** x, y and pressure for each point in turn. */
@@ -12,29 +15,56 @@ export interface Stroke {
   box: Box;
 }
 
+/** 100 km. Past it a 32-bit float cannot tell one letter from the next. */
+const MAX_COORDINATE = 4e8;
+const BLOCK_LENGTH = 262_144;
+
 /** The nib's size at a pressure from 0 to 1, relative to the brush's. */
 export const nibFactor = (pressure: number): number => 0.25 + 1.5 * pressure;
 
-export function toStroke(points: Float32Array, brush: Brush): Stroke {
-  let left = points[0] as number;
-  let top = points[1] as number;
-  let right = left;
-  let bottom = top;
-  let hardest = 0;
-  for (let at = 0; at < points.length; at += POINT_SIZE) {
-    const x = points[at] as number;
-    const y = points[at + 1] as number;
-    const pressure = points[at + 2] as number;
-    if (x < left) left = x;
-    if (x > right) right = x;
-    if (y < top) top = y;
-    if (y > bottom) bottom = y;
-    if (pressure > hardest) hardest = pressure;
+/** Makes strokes, whose points share large blocks of memory. */
+export class StrokeMaker {
+  #block = new Float32Array(0);
+  #used = 0;
+
+  /** The stroke ends before a point that is out of range, and may so have none. */
+  make({ values, length, channels }: TraceValues, { format, brush }: Context): Stroke {
+    const room = (length / channels) * POINT_SIZE;
+    if (this.#used + room > this.#block.length) {
+      this.#block = new Float32Array(Math.max(BLOCK_LENGTH, room));
+      this.#used = 0;
+    }
+    const block = this.#block;
+    const start = this.#used;
+    const { x: across, y: down, pressure: force } = format;
+    let end = start;
+    let left = Infinity;
+    let top = Infinity;
+    let right = -Infinity;
+    let bottom = -Infinity;
+    let hardest = 0;
+    for (let at = 0; at < length; at += channels) {
+      const x = Math.fround(((values[at] as number) - across.origin) * across.factor);
+      const y = Math.fround(((values[at + 1] as number) - down.origin) * down.factor);
+      if (!(Math.abs(x) + Math.abs(y) < MAX_COORDINATE)) break;
+      const share = force ? (values[at + 2] as number) * force.factor : 0;
+      const pressure = share > 0 ? Math.min(share, 1) : 0;
+      block[end++] = x;
+      block[end++] = y;
+      block[end++] = pressure;
+      if (x < left) left = x;
+      if (x > right) right = x;
+      if (y < top) top = y;
+      if (y > bottom) bottom = y;
+      if (pressure > hardest) hardest = pressure;
+    }
+    this.#used = end;
+    // A mouse or a finger reports no pressure at all.
+    const pressed = hardest > 0 && !brush.ignorePressure && !brush.highlighter;
+    const factor = pressed ? nibFactor(hardest) : 1;
+    const reachX = Math.max(0.1, (brush.width * factor) / 2);
+    const reachY = Math.max(0.1, (brush.height * factor) / 2);
+    const box = between(left - reachX, top - reachY, right + reachX, bottom + reachY);
+    return { points: block.subarray(start, end), brush, pressed, box };
   }
-  // A mouse or a finger reports no pressure at all.
-  const pressed = hardest > 0 && !brush.ignorePressure && !brush.highlighter;
-  const factor = pressed ? nibFactor(hardest) : 1;
-  const reachX = Math.max(0.1, (brush.width * factor) / 2);
-  const reachY = Math.max(0.1, (brush.height * factor) / 2);
-  return { points, brush, pressed, box: between(left - reachX, top - reachY, right + reachX, bottom + reachY) };
 }

@@ -4,7 +4,7 @@ export interface Element {
   name: string;
   attributes: Record<string, string | undefined>;
   children: Element[];
-  /** A `trace` element stands for a run of like traces, and has one text for each. */
+  /** A `trace` element stands for a batch of like traces, and has one text for each. */
   texts: string[];
 }
 
@@ -18,7 +18,7 @@ const MALFORMED = 'the XML is cut off or malformed';
 const DECLARATION = /<\?xml\s[^<>]*>/;
 const TRACE_TAG = /<((?:[\w.-]{1,40}:)?trace)(\s[^<>]*)?(?<!\/)>/g;
 const OWN_ATTRIBUTES = /\s(?:xml:id|id|timeOffset|duration)="[^"]*"/g;
-const RUN_ATTRIBUTE = 'lifted-run';
+const BATCH_ATTRIBUTE = 'lifted-batch';
 
 const parser = new XMLParser({
   preserveOrder: true,
@@ -34,12 +34,14 @@ const parser = new XMLParser({
 
 /**
  * Nearly all of a page is the numbers inside its traces, and neighbouring traces differ in little else. This lifts
- * the numbers out and leaves one empty element for each run of like traces, so that the XML parser reads kilobytes
+ * the numbers out and leaves one empty element for each batch of like traces, so that the XML parser reads kilobytes
  * in place of megabytes. Anything unusual stays where it is, for the parser to judge.
  */
-function liftTraces(xml: string): { skeleton: string; runs: string[][] } {
-  const runs: string[][] = [];
-  let [skeleton, copied, runAttributes] = ['', 0, ''];
+function liftTraces(xml: string): { skeleton: string; batches: string[][] } {
+  const batches: string[][] = [];
+  let skeleton = '';
+  let copied = 0;
+  let batchAttributes = '';
   TRACE_TAG.lastIndex = 0;
   for (let tag = TRACE_TAG.exec(xml); tag; tag = TRACE_TAG.exec(xml)) {
     const end = xml.indexOf('<', TRACE_TAG.lastIndex);
@@ -51,40 +53,42 @@ function liftTraces(xml: string): { skeleton: string; runs: string[][] } {
     if (!(closed || brokenOff) || text.includes('&')) continue;
     const attributes = tag[2]?.replace(OWN_ATTRIBUTES, '') ?? '';
     const gap = xml.slice(copied, tag.index);
-    if (runs.length === 0 || attributes !== runAttributes || gap.trim()) {
-      skeleton += `${gap}<trace ${RUN_ATTRIBUTE}="${runs.length}"${attributes}/>`;
-      runAttributes = attributes;
-      runs.push([]);
+    if (batches.length === 0 || attributes !== batchAttributes || gap.trim()) {
+      skeleton += `${gap}<trace ${BATCH_ATTRIBUTE}="${batches.length}"${attributes}/>`;
+      batchAttributes = attributes;
+      batches.push([]);
     }
-    runs.at(-1)?.push(text);
+    batches.at(-1)?.push(text);
     copied = closed ? end + closing.length : xml.length;
     TRACE_TAG.lastIndex = copied;
   }
-  return { skeleton: skeleton + xml.slice(copied), runs };
+  return { skeleton: skeleton + xml.slice(copied), batches };
 }
 
-function toElements(nodes: OrderedNode[], runs: string[][]): Element[] {
+function toElements(nodes: OrderedNode[], batches: string[][]): Element[] {
   return nodes.flatMap((node) => {
     const name = Object.keys(node).find((key) => key !== ':@');
     if (name === undefined || name === '#text') return [];
-    const [attributes, content] = [node[':@'] ?? {}, node[name] ?? []];
-    const texts = runs[Number(attributes[RUN_ATTRIBUTE])] ?? [content.map((child) => child['#text'] ?? '').join(' ')];
-    return { name, attributes, texts, children: toElements(content, runs) };
+    const attributes = node[':@'] ?? {};
+    const content = node[name] ?? [];
+    const ownText = content.map((child) => child['#text'] ?? '').join(' ');
+    const texts = batches[Number(attributes[BATCH_ATTRIBUTE])] ?? [ownText];
+    return { name, attributes, texts, children: toElements(content, batches) };
   });
 }
 
 /** The top-level elements of one XML document, or as much of them as can be read. */
 function readDocument(xml: string, report: (damage: string) => void): Element[] {
-  const { skeleton, runs } = liftTraces(xml);
+  const { skeleton, batches } = liftTraces(xml);
   // The wrapper allows several roots.
   const whole = `<roots>${skeleton}</roots>`;
   const trimmed = whole.replace(/>[^<]+/g, (text) => (text.length > MAX_TEXT ? '>' : text));
   if (trimmed.length < whole.length || XMLValidator.validate(trimmed) !== true) report(MALFORMED);
   // A document that breaks off inside a tag is read up to its last whole trace.
-  const lastRunEnd = trimmed.indexOf('/>', trimmed.lastIndexOf(RUN_ATTRIBUTE)) + 2;
-  for (const readable of [trimmed, trimmed.slice(0, lastRunEnd)]) {
+  const lastBatchEnd = trimmed.indexOf('/>', trimmed.lastIndexOf(BATCH_ATTRIBUTE)) + 2;
+  for (const readable of [trimmed, trimmed.slice(0, lastBatchEnd)]) {
     try {
-      return toElements(parser.parse(readable), runs);
+      return toElements(parser.parse(readable), batches);
     } catch (error) {
       const tooDeep = error instanceof Error && error.message.includes('nested');
       report(tooDeep ? `elements nest more than ${MAX_DEPTH} levels deep` : MALFORMED);

@@ -2,7 +2,7 @@
 import { grown, overlaps } from '../parse/box.ts';
 import type { Ink } from '../parse/parse.ts';
 import type { Stroke } from '../parse/stroke.ts';
-import { POINT_SIZE } from '../parse/trace.ts';
+import { POINT_SIZE } from '../parse/stroke.ts';
 import type { Tile } from '../tiling/tiles.ts';
 import { paintOf } from './paint.ts';
 import { tracePath } from './path.ts';

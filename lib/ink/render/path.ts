@@ -1,6 +1,5 @@
 // Turns a stroke's samples into the few straight lines that are worth drawing in a tile.
-import { nibFactor, type Stroke } from '../parse/stroke.ts';
-import { POINT_SIZE } from '../parse/trace.ts';
+import { nibFactor, POINT_SIZE, type Stroke } from '../parse/stroke.ts';
 import type { Tile } from '../tiling/tiles.ts';
 
 // In image pixels.

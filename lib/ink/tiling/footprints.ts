@@ -1,6 +1,6 @@
 import { type Box, between, grown, union } from '../parse/box.ts';
 import type { Stroke } from '../parse/stroke.ts';
-import { POINT_SIZE } from '../parse/trace.ts';
+import { POINT_SIZE } from '../parse/stroke.ts';
 
 /** The room that a stroke, a typed line or an image takes on the page. The tiles must show it. */
 export interface Footprint extends Box {

@@ -3,7 +3,7 @@
 import Flatbush from 'flatbush';
 import { type Box, grown, intersection, overlaps } from '../../ink/parse/box.ts';
 import { parseInk, type Stroke } from '../../ink/parse/parse.ts';
-import { POINT_SIZE } from '../../ink/parse/trace.ts';
+import { POINT_SIZE } from '../../ink/parse/stroke.ts';
 import { Failure } from '../../platform/errors.ts';
 import { areasMarked, inkTouchesContent } from '../layout/overlap.ts';
 import { parsePage } from '../model/parse.ts';

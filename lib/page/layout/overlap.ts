@@ -1,7 +1,7 @@
 import Flatbush from 'flatbush';
 import { type Box, grown, overlaps } from '../../ink/parse/box.ts';
 import type { Ink, Stroke } from '../../ink/parse/parse.ts';
-import { POINT_SIZE } from '../../ink/parse/trace.ts';
+import { POINT_SIZE } from '../../ink/parse/stroke.ts';
 import { parsePage } from '../model/parse.ts';
 import { layOut } from './flow.ts';
 
