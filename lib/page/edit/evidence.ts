@@ -13,24 +13,25 @@ const MAX_SPOTS = 8;
 const MAX_SPOT_LINES = 8;
 const MAX_COUNTS = 32;
 const HASH_LENGTH = 10;
-const PAGE_START = '^';
-const PAGE_END = '$';
+const PAGE_START = '\0start';
+const PAGE_END = '\0end';
 
 export type EditOutcome = 'applied' | 'not-applied' | 'unknown';
 
 /** List numbers and references such as `image-2` shift when the user adds something further up. */
-function lineHash(markdown: string, isItem: boolean): string {
+function withoutNumbers(markdown: string, isItem: boolean): string {
   const unnumbered = isItem ? markdown.replace(/^( *)\w+\. /, '$1#. ') : markdown;
-  return digest(unnumbered.replace(/\]\((image|file)-\d+\)/g, ']($1)')).slice(0, HASH_LENGTH);
+  return unnumbered.replace(/\]\((image|file)-\d+\)/g, ']($1)');
 }
 
 function linesOf({ text, places, rows }: PageMarkdown): string[] {
   const lines = [...places.filter(({ inCell }) => !inCell), ...rows].sort((a, b) => a.start - b.start);
-  const hashes = lines.map((line) => lineHash(text.slice(line.start, line.end), 'item' in line && !!line.item));
-  return [PAGE_START, ...hashes, PAGE_END];
+  const texts = lines.map((line) => withoutNumbers(text.slice(line.start, line.end), 'item' in line && !!line.item));
+  return [PAGE_START, ...texts, PAGE_END];
 }
 
-const pageHash = (lines: string[]): string => digest(lines.join());
+const pageHash = (lines: string[]): string => digest(lines.join('\0'));
+const lineHash = (line: string): string => digest(line).slice(0, HASH_LENGTH);
 
 function countLines(lines: string[]): Map<string, number> {
   const counts = new Map<string, number>();
@@ -41,22 +42,23 @@ function countLines(lines: string[]): Map<string, number> {
 function withContext(lines: string[], [from, to]: [number, number]): string[] {
   const start = Math.max(0, from - CONTEXT_LINES);
   const end = Math.min(to, from + MAX_SPOT_LINES) + CONTEXT_LINES;
-  return lines.slice(start, end);
+  return lines.slice(start, end).map(lineHash);
 }
 
 export function evidenceOf(pageBefore: PageMarkdown, pageAfter: PageMarkdown): EditEvidence {
   const before = linesOf(pageBefore);
   const after = linesOf(pageAfter);
-  const countsBefore = countLines(before);
-  const countsAfter = countLines(after);
-  const counts = [...new Set([...before, ...after])].map((line) => ({
-    line,
+  const changed = stretches(before, after).filter(({ same }) => !same);
+  const changedLines = new Set(changed.flatMap(({ old, next }) => [...before.slice(...old), ...after.slice(...next)]));
+  const countsBefore = countLines(before.filter((line) => changedLines.has(line)));
+  const countsAfter = countLines(after.filter((line) => changedLines.has(line)));
+  const counts = Array.from(changedLines, (line) => ({
+    line: lineHash(line),
     before: countsBefore.get(line) ?? 0,
     after: countsAfter.get(line) ?? 0,
   }));
   const gained = counts.filter((count) => count.after > count.before).slice(0, MAX_COUNTS / 2);
   const lost = counts.filter((count) => count.after < count.before).slice(0, MAX_COUNTS / 2);
-  const changed = stretches(before, after).filter(({ same }) => !same);
   const spots = changed.slice(0, MAX_SPOTS).map(({ old, next }) => ({
     before: withContext(before, old),
     after: withContext(after, next),
@@ -105,10 +107,11 @@ export function editOutcome(evidence: EditEvidence, html: string): EditOutcome {
   if (hash === page.after) return 'applied';
   if (hash === page.before) return 'not-applied';
 
-  const countsNow = countLines(lines);
+  const hashes = lines.map(lineHash);
+  const countsNow = countLines(hashes);
   const signs = new Set([
     ...counts.map((count) => outcomeOfCount(count, countsNow.get(count.line) ?? 0)),
-    ...spots.map((spot) => outcomeAt(spot, lines)),
+    ...spots.map((spot) => outcomeAt(spot, hashes)),
   ]);
   if (signs.has('applied') === signs.has('not-applied')) return 'unknown';
   return signs.has('applied') ? 'applied' : 'not-applied';
