@@ -6,7 +6,7 @@ export const searchPages = defineTool({
   name: 'search_pages',
   title: 'Search pages',
   description:
-    'Ranked search of titles, text, text in images, handwriting, and attachments once opened. Use it first when looking for anything. ' +
+    'Ranked search of titles, text, text in images, handwriting, and attachments. Use it first when looking for anything. ' +
     'Give keywords or a question, and add your own synonyms and translations (lease OR rental), as it matches words, not meaning. ' +
     'Pages with only some words show missingWords. "Quoted" terms are required; prefix* works. ' +
     'Read coverage before saying that something is not there.',

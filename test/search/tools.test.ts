@@ -84,16 +84,16 @@ test("a write takes a section's path, and never a part of a name", async (t) => 
 });
 
 test('a search names corrections, missing words, and attachments that it could not look in', async (t) => {
-  const world = await synced(t, (account) => {
-    const section = account.addSection(account.addNotebook('Home'), 'Trips');
-    const file = account.addResource(Buffer.from('the tenant pays'), 'text/plain');
-    const html = `<p>The restaurant</p><object data="${file}" data-attachment="a.txt" type="text/plain"></object>`;
-    return { page: account.addPage(section, { title: 'Rome', html }) };
-  });
+  const world = await synced(t, journal);
+  // Added since the sync, which would have indexed its file.
+  const file = world.account.addResource(Buffer.from('the tenant pays'), 'text/plain');
+  const html = `<p>The restaurant</p><object data="${file}" data-attachment="a.txt" type="text/plain"></object>`;
+  const page = world.account.addPage(world.ideas, { title: 'Rome', html });
+  world.clock.advance(DAY);
   const first = await world.call('search_pages', { query: 'Which resturant had a tenant?' });
   assert.deepEqual([first.corrected, first.matches[0].missingWords], [{ resturant: 'restaurant' }, ['tenant']]);
   assert.match(first.coverage.notCovered.join(), /1 attachment/);
-  await world.call('get_attachment', { pageId: world.page.id, attachment: 'file-1' });
+  await world.call('get_attachment', { pageId: page.id, attachment: 'file-1' });
   const second = await world.call('search_pages', { query: 'restaurant tenant' });
   assert.deepEqual([second.matches[0].missingWords, second.coverage.notCovered], [undefined, undefined]);
 });

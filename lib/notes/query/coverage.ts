@@ -50,7 +50,7 @@ export function searchGaps({ unreadInk, unreadFiles }: Coverage): string[] {
   const gaps: string[] = [];
   const seeList = 'see list_recent_pages with untranscribedInk';
   if (unreadInk > 0) gaps.push(`handwriting without a current transcript on ${counted(unreadInk, 'page')}; ${seeList}`);
-  if (unreadFiles > 0) gaps.push(`the text of ${counted(unreadFiles, 'attachment')}; get_attachment indexes one`);
+  if (unreadFiles > 0) gaps.push(`${counted(unreadFiles, 'attachment')} not indexed, known by name only`);
   return gaps;
 }
 
