@@ -5,6 +5,7 @@ import { openNotes } from '../../lib/notes/notes.ts';
 import { Failure } from '../../lib/platform/errors.ts';
 import { counted } from '../../lib/platform/text.ts';
 import { openAccount } from '../host/demo.ts';
+import { showRequests, showStatus } from '../host/progress.ts';
 import { FROM_TERMINAL } from '../host/turn.ts';
 
 interface SyncOptions {
@@ -16,27 +17,15 @@ interface SyncOptions {
   json?: boolean;
 }
 
-const BAR_WIDTH = 24;
 const TOTALS = ['requests', 'sections', 'pagesUpdated', 'pagesSkipped', 'pagesDeleted'] as const;
 /** What the sweep could not read, the sync may try again. */
 const FAILURES = ['sectionsFailed', 'pagesFailed'] as const;
-
-function showStatus(line: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}`);
-}
-
-function progressLine(requests: number, remaining: number, perMinute: number): string {
-  const bar = '#'.repeat((BAR_WIDTH * requests) / Math.max(1, requests + remaining)).padEnd(BAR_WIDTH, '.');
-  // The bar stands still while the minute's allowance comes back.
-  const pace = requests + remaining > perMinute ? `, at ${perMinute} a minute` : '';
-  return `[${bar}] ${counted(requests, 'request')}, about ${remaining} to go${pace}`;
-}
 
 async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   const perMinute = mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE;
   const run: JobOptions = {
     ...FROM_TERMINAL,
-    onProgress: ({ requests, remaining }) => showStatus(progressLine(requests, remaining, perMinute)),
+    onProgress: (progress) => showRequests(progress, perMinute),
   };
   const swept =
     options.sweep || options.sweepAll ? await sweep(mirror, { ...run, includeFrozen: options.sweepAll }) : undefined;
