@@ -13,6 +13,8 @@ const LAYERS = [
   'lib/oauth',
   'lib/http',
   'lib/notes',
+  'lib/notes/export',
+  'lib/notes/transcribe',
   'lib/notes/write',
   'lib/notes/query',
   'lib/notes/read',
@@ -45,6 +47,7 @@ const LAYERS = [
 /** Who may import a package. */
 const PACKAGES = [
   { name: /^@modelcontextprotocol\//, users: /^lib\/(mcp|tools|oauth)\// },
+  { name: /^@anthropic-ai\//, users: /^lib\/notes\/transcribe\/model\.ts$/ },
   { name: /^@google-cloud\/(firestore|storage|pubsub)/, users: /^lib\/platform\/gcp\// },
 ];
 
@@ -71,7 +74,7 @@ test('imports point down the layers', () => {
   assert.deepEqual(described(upward), []);
 });
 
-test("the MCP SDK and Google's data clients stay in their folders", () => {
+test("the MCP SDK, Anthropic's and Google's data clients stay in their folders", () => {
   const strays = imports.filter(({ file, target }) =>
     PACKAGES.some(({ name, users }) => name.test(target) && !users.test(file)),
   );

@@ -66,6 +66,8 @@ export const jobs = {
   // Search
 
   // History and export
+  referencesOf: job('Reading this page', () => import('../page/read/portable.ts'), 'referencesOf', PAGE),
+  portableMarkdown: job('Reading this page', () => import('../page/read/portable.ts'), 'portableMarkdown', PAGE),
 };
 
 export type JobName = keyof typeof jobs;

@@ -23,10 +23,12 @@ export class RequestBudget {
   readonly waitsUntil: number;
   spent = 0;
 
-  constructor(priority: Priority, startedAt: number) {
+  /** A command at a terminal runs `untilDone`, with no time limit. */
+  constructor(priority: Priority, startedAt: number, { untilDone = false } = {}) {
     this.priority = priority;
     this.startedAt = startedAt;
-    this.endsAt = startedAt + (priority === 'background' ? BACKGROUND_TIME_MS : CALL_TIME_MS);
+    const timeMs = priority === 'background' ? BACKGROUND_TIME_MS : CALL_TIME_MS;
+    this.endsAt = untilDone ? Infinity : startedAt + timeMs;
     this.waitsUntil = this.endsAt - ACTING_TIME_MS;
   }
 

@@ -7,12 +7,14 @@ import { Changes } from './changes.ts';
 import type { AreaId } from './check/area.ts';
 import { type Context, freshContext, type MirrorParts, openContext } from './check/context.ts';
 import { downloadFile, saveFileText, storedFile, storedFileText } from './check/files.ts';
+import { type FillOptions, fillArea } from './check/fill.ts';
 import { datedBy } from './check/freshness.ts';
 import { type IndexQuery, queryIndex } from './check/indexing.ts';
 import { readListing } from './check/listing.ts';
 import { locatePage, locateSection } from './check/locate.ts';
 import { type OpenPage, readPage } from './check/page.ts';
 import { recognisedWordsOf } from './check/recognition.ts';
+import { storedCopy, storedSection } from './check/stored.ts';
 import { confirmGroups, confirmTree, readChildren, readNotebooks } from './check/structure.ts';
 import { survey } from './check/survey.ts';
 import { mirrorStatus } from './status.ts';
@@ -23,9 +25,11 @@ import { type NamedInk, tileImages } from './store/tiles.ts';
 
 export { CHECK_TIME_MS } from './check/check.ts';
 export { resourceId, urlOf } from './check/files.ts';
+export type { Filled, FillOptions } from './check/fill.ts';
 export { type Freshness, leastCurrent } from './check/freshness.ts';
 export { indexedPage } from './check/indexing.ts';
 export type { OpenPage } from './check/page.ts';
+export type { StoredPage, StoredSection } from './check/stored.ts';
 export type { Survey } from './check/survey.ts';
 export { notebookOf, unplacedSection } from './store/catalog.ts';
 export { newestFirst, stampTime } from './store/change.ts';
@@ -117,6 +121,20 @@ export class MirrorSession {
   /** The section's pages with no check, so as current as the last `survey` said. */
   async storedPages(sectionId: string): Promise<PageRecord[]> {
     return visiblePages(await this.#context.view.manifest(sectionId));
+  }
+
+  /** A survey that goes on until the area is whole and confirmed, or the quota is spent. For a call with no time limit. */
+  async fill(areaId: AreaId, options: FillOptions) {
+    const filled = await fillArea(this.#context, areaId, options);
+    return datedBy(this.#context, filled.sections, filled);
+  }
+
+  storedSection(section: Section) {
+    return storedSection(this.#context, section);
+  }
+
+  storedCopy(located: LocatedPage) {
+    return storedCopy(this.#context, located);
   }
 
   queryIndex<T>(query: IndexQuery<T>) {

@@ -21,8 +21,12 @@ export interface Call {
   callerLeft?: AbortSignal;
 }
 
-export async function openCall(mirror: Mirror, priority: Priority, { usesIndex = false } = {}): Promise<Call> {
-  const budget = new RequestBudget(priority, mirror.runtime.clock.now());
+export async function openCall(
+  mirror: Mirror,
+  priority: Priority,
+  { usesIndex = false, untilDone = false } = {},
+): Promise<Call> {
+  const budget = new RequestBudget(priority, mirror.runtime.clock.now(), { untilDone });
   const account = await mirror.ofAccount(budget);
   const session = await MirrorSession.open(account, budget, { usesIndex });
   return { runtime: account.runtime, budget, mirror: session, graph: account.graph, transcripts: mirror.transcripts };

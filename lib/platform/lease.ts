@@ -19,7 +19,7 @@ const recordSchema = holderSchema.extend({ holder: z.string(), expiresAt: z.numb
 type LeaseRecord = z.infer<typeof recordSchema>;
 
 export type Job = 'sync' | 'sweep';
-export type LeaseName = Job | `write-${string}`;
+export type LeaseName = Job | 'transcribe' | `write-${string}`;
 
 interface LeaseOptions {
   durationMs?: number;

@@ -14,7 +14,8 @@ type Collection =
   | 'secrets'
   | 'status'
   | 'transcriptLog'
-  | 'transcripts';
+  | 'transcripts'
+  | 'unusableAnswers';
 
 export const collectionPath = (settings: Settings, collection: Collection): string =>
   `${settings.MIRROR_ROOT_DOC}/${collection}`;

@@ -65,8 +65,8 @@ export function coverageOf(context: Context, sections: Section[]): Coverage {
 }
 
 /** What sync still has to do, with a guess at its cost that takes unlisted sections to be of the average size. */
-export function backlogOf(context: Context) {
-  const coverage = coverageOf(context, mirroredSections(context.view));
+export function backlogOf(context: Context, sections = mirroredSections(context.view)) {
+  const coverage = coverageOf(context, sections);
   const { pagesKnown, pagesMissing, sectionsListed, sectionsUnlisted, sectionsChanged } = coverage;
   const averageSize = sectionsListed > 0 ? pagesKnown / sectionsListed : USUAL_PAGES;
   return {

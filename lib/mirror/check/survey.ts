@@ -60,8 +60,12 @@ function freshnessOf(context: Context, held: Omit<Survey, 'freshness'>, failure:
 }
 
 export async function survey(context: Context, areaId: AreaId): Promise<Survey> {
+  return surveyAsStored(context, areaId, await refresh(context, areaId));
+}
+
+/** `failure` is what kept the area from being brought up to date. */
+export function surveyAsStored(context: Context, areaId: AreaId, failure: Failure | undefined): Survey {
   const { view } = context;
-  const failure = await refresh(context, areaId);
   const sections = sectionsIn(view, areaId);
   const notebooks = notebooksIn(view, areaId);
   const coverage = coverageOf(context, sections);

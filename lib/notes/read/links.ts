@@ -33,10 +33,16 @@ function namesNoPage(link: string): Failure {
   return new Failure('invalid', advice);
 }
 
-export async function idOfLink({ mirror }: Call, pasted: string): Promise<string> {
+/** The GUID by which the link names a page, as a page's record has it. */
+export function linkIdOf(pasted: string): string | undefined {
   const link = decoded(pasted);
-  const linkId = PAGE_IN_LINK.map((pattern) => pattern.exec(link)?.[1]).find(Boolean);
-  if (!linkId) throw namesNoPage(link);
+  const guid = PAGE_IN_LINK.map((pattern) => pattern.exec(link)?.[1]).find(Boolean);
+  return guid?.toLowerCase();
+}
+
+export async function idOfLink({ mirror }: Call, pasted: string): Promise<string> {
+  const linkId = linkIdOf(pasted);
+  if (!linkId) throw namesNoPage(decoded(pasted));
   const found = mirror.offline
     ? undefined
     : await mirror.queryIndex({ withinMs: CHECK_TIME_MS, run: (index) => index.pageByLink(linkId) });
