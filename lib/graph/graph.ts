@@ -8,7 +8,7 @@ import { Session } from './session.ts';
 import type { Graph } from './types.ts';
 
 export function openGraph(runtime: Runtime): Graph {
-  const connection = { runtime, ledger: new Ledger(runtime), tokens: openTokens(runtime) };
+  const connection = { runtime, ledger: new Ledger(runtime), tokens: openTokens(runtime), waits: 0 };
   const dialect = new Dialect();
   const driveRequestTimes: number[] = [];
   return {
@@ -29,6 +29,7 @@ export function openGraph(runtime: Runtime): Graph {
       const { openDrive } = await import('./drive/drive.ts');
       return openDrive({ ...allowance, runtime, tokens: connection.tokens, sentAt: driveRequestTimes });
     },
+    waits: () => connection.waits,
     quota: () => connection.ledger.quota(),
     noteConversation: () => connection.ledger.noteConversation(),
     accountKey: () => accountKey(runtime),

@@ -17,8 +17,10 @@ const LONGEST_REQUEST_MS = 5 * MINUTE;
 /** Abandoning a write leaves its outcome unknown, so it may run this far past the deadline. */
 const WRITE_GRACE_MS = 3 * SECOND;
 const LONGEST_RETRY_PAUSE_MS = 5 * SECOND;
-/** Getting a token and a place in the ledger takes less than this, unless there is a wait. */
-const PROMPT_MS = SECOND;
+/** A shorter wait for the ledger is no wait to speak of. */
+const SHORTEST_WAIT_MS = SECOND / 4;
+/** A slow store or sign-in is not a wait either, or nothing could be written while it lasted. This is, whatever the cause. */
+const LONGEST_DELAY_MS = 15 * SECOND;
 
 interface Call<T> {
   url: string;
@@ -37,6 +39,8 @@ interface Connection {
   runtime: Runtime;
   ledger: Ledger;
   tokens: Tokens;
+  /** How often a request has had to wait. */
+  waits: number;
 }
 
 /**
@@ -92,8 +96,9 @@ export class Session {
     }
 
     for (let retries = 0, redirects = 0, started = clock.now(); ; ) {
-      const token = await this.#admit(started);
-      if (canOverwrite(call) && clock.now() - started >= PROMPT_MS) {
+      const { token, hasWaited } = await this.#admit(started);
+      if (hasWaited) this.#connection.waits++;
+      if (hasWaited && canOverwrite(call)) {
         this.requests--;
         this.#reservation.finish(undefined);
         throw heldUp(clock.now());
@@ -114,7 +119,9 @@ export class Session {
       const hopeless = kind === 'signed-out' && !tokens.reject(token);
       const needsFreshLook = kind === 'throttled' && canOverwrite(call);
       if (hopeless || needsFreshLook || pause === undefined) throw failureOf(outcome, request, runtime);
-      if (pause > 0) await clock.sleep(pause);
+      if (pause === 0) continue;
+      this.#connection.waits++;
+      await clock.sleep(pause);
     }
   }
 
@@ -135,7 +142,7 @@ export class Session {
   }
 
   /** Resolves to the token, once one more request may be sent. */
-  async #admit(since: number): Promise<string> {
+  async #admit(since: number): Promise<{ token: string; hasWaited: boolean }> {
     const { ledger, tokens, runtime } = this.#connection;
     if (runtime.clock.now() >= this.#allowance.deadline) throw outOfTime();
     if (!this.#hasRoom(0)) {
@@ -144,11 +151,13 @@ export class Session {
     if (this.#stage === 'unused') this.#reservation.enter();
     this.#stage = 'open';
     this.#claimed++;
+    const askedAt = runtime.clock.now();
     try {
       const token = await tokens.get(this.#allowance.deadline - runtime.clock.now(), this.#allowance.accountKey);
-      await ledger.admit(this.#allowance, this.#claimed, since);
+      const wasDenied = await ledger.admit(this.#allowance, this.#claimed, since);
       this.requests++;
-      return token;
+      const delayMs = runtime.clock.now() - askedAt;
+      return { token, hasWaited: delayMs >= (wasDenied ? SHORTEST_WAIT_MS : LONGEST_DELAY_MS) };
     } catch (error) {
       this.#claimed--;
       throw error;

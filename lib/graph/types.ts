@@ -26,6 +26,8 @@ export interface Endpoints extends Reader {
 
 /** The one source that can also be written to. */
 export interface Graph extends Source<Endpoints> {
+  /** Grows whenever a request of this process has to wait, which makes what was read before it old. */
+  waits(): number;
   /** Records that a tool call happened. Writes about once a minute at most, and never throws. */
   noteConversation(): Promise<void>;
   /** Who is signed in, or `undefined` for nobody. Asks Graph nothing, and the store at most every 30 s. */

@@ -4,6 +4,7 @@
 // - A page is indexed as *fields* (title, body, transcript…) of *words*, each with a *form* and a *stem* (`text/`).
 // - A query is *clauses*, and a page that has any of them is a match. `rank/` puts the matches in order.
 // - Deployed, a *snapshot* of the file in the bucket saves a new instance from building it.
+import pLimit from 'p-limit';
 import { Failure, ignoring } from '../platform/errors.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
@@ -49,7 +50,7 @@ export class SearchIndex {
   /** The snapshot that the open file was seeded from, and the one whose copy last proved damaged. */
   #seed: string | null = null;
   #suspectSeed: string | null = null;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
   #closed = false;
 
   constructor(runtime: Runtime, transcripts: Transcripts) {
@@ -158,9 +159,7 @@ export class SearchIndex {
         return attempt(triesLeft - 1);
       }
     };
-    const result = this.#turn.then(() => attempt(2));
-    this.#turn = result.catch(() => undefined);
-    return result;
+    return this.#oneAtATime(attempt, 2);
   }
 
   async #open(): Promise<IndexDatabase> {

@@ -201,6 +201,21 @@ test('a DELETE is confirmed by reading, and never follows a throttle without a f
   assert.ok(world.account.page(world.precious.id));
 });
 
+test('a slow OneNote and a slow store are no reason to hold a write back', async (t) => {
+  const world = await quietWorld(t);
+  world.simulator.inject({ times: ALWAYS, before: () => world.clock.advance(2100) });
+  const { documents } = world.runtime;
+  const { put } = documents;
+  documents.put = (path, ...rest) => {
+    if (path.includes('/graph/')) world.clock.advance(1100);
+    return put(path, ...rest);
+  };
+  await world.call('append_to_page', { pageId: world.soup.id, markdown: 'salt' });
+  await world.attempt(...REQUESTS.move(world));
+  await syncLater(world);
+  assert.deepEqual(homes(world), ['Recipes']);
+});
+
 test('two instances that move one page make one copy, and an append beside them survives', async (t) => {
   const world = await quietWorld(t, { latencyMs: 2 });
   const [second, third] = [await world.another(), await world.another()];
@@ -219,7 +234,9 @@ test('a move that cannot work names its cause, and copies nothing', async (t) =>
   const { id } = await world.call(...REQUESTS.move(world));
   const move = (page, sectionId) => world.refusal('move_page', { pageId: page.id, sectionId });
   assert.ok((await move(world.precious, world.plans.id)).includes(`its id is now ${id}`));
-  assert.match(await move(world.monday, '0-nowhere'), /no section with the id 0-nowhere/);
+  for (const page of [world.precious, world.monday]) {
+    assert.match(await move(page, '0-nowhere'), /no section with the id 0-nowhere/);
+  }
   world.tuesday.level = 1;
   world.sketch.level = 2;
   assert.match(await move(world.monday, world.plans.id), /subpages: "Tuesday" \(id .*"Sketch"/);

@@ -69,8 +69,8 @@ export class Ledger {
     this.#block = Math.ceil(Math.min(document.limits.perMinute / 6, document.limits.perHour / 20, LARGEST_BLOCK));
   }
 
-  /** Resolves when one more request may be sent. Its reservation's `finish` must follow. */
-  async admit({ priority, deadline, expectedRequests }: Allowance, sentSoFar: number, since: number): Promise<void> {
+  /** Resolves when one more request may be sent, to whether it had to wait. Its reservation's `finish` must follow. */
+  async admit({ priority, deadline, expectedRequests }: Allowance, sentSoFar: number, since: number): Promise<boolean> {
     const { clock } = this.#runtime;
     const reservation = this.reservations[priority];
     const expected = expectedRequests ?? (priority === 'background' ? Infinity : USUAL_TOOL_REQUESTS);
@@ -81,7 +81,7 @@ export class Ledger {
       if (clock.now() >= deadline) throw outOfTime();
       const unhurried = priority === 'background' && deadline - clock.now() > MINUTE;
       const denial = await reservation.take({ count, minCount: unhurried ? Math.ceil(count / 2) : 1 });
-      if (!denial) return;
+      if (!denial) return round > 0;
       const now = clock.now();
       if (denial.reason === 'busy') {
         if (performance.now() >= giveUpAt) throw outOfTime();

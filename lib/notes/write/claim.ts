@@ -19,10 +19,15 @@ export const tryClaim = (call: Call, key: string): Promise<Lease | undefined> =>
 
 /** Waits for the claim, then runs `work` on a mirror that has all that the earlier holders wrote. */
 export async function withClaim<T>(call: Call, key: string, work: (claim: Lease) => Promise<T>): Promise<T> {
-  const claim = await waitForLease(call.runtime, nameOf(key), { ...OPTIONS, giveUpAt: call.budget.waitsUntil });
+  let hasWaited = false;
+  const onWait = () => {
+    hasWaited = true;
+  };
+  const claim = await waitForLease(call.runtime, nameOf(key), { ...OPTIONS, giveUpAt: call.budget.waitsUntil, onWait });
   if (!claim) throw busy();
   try {
-    await call.mirror.changes.reload();
+    // A mirror that is offline would forget what this call has learnt.
+    if (hasWaited || !call.mirror.offline) await call.mirror.changes.reload();
     return await work(claim);
   } finally {
     await claim.release();

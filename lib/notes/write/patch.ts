@@ -53,7 +53,7 @@ async function patchOnce<Evidence, Result extends object>(
       await refuseIfBeingMoved(call, page.id);
       const planned = await patch.plan(marker);
       if (!('commands' in planned)) return planned;
-      if (!call.mirror.offline) await noteWrite().catch(ignoring('store-unavailable'));
+      await noteWrite().catch(ignoring('store-unavailable'));
       return { evidence: planned.evidence, send: () => send(call, located, planned).then(() => planned) };
     },
   });

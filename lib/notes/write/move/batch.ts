@@ -25,7 +25,8 @@ const STEP_MS = 4 * SECOND;
 /** What a batch last knew of a source section's stamp, leaving out the moves that its own deletes caused. */
 export interface StampCheck {
   stamp: string | undefined;
-  checkedAt: number;
+  /** The count of `graph.waits()` at the check, which holds for the deletes that follow it with no wait. */
+  goodUntilWait?: number | undefined;
   /** By OneNote's clock. */
   lastDeleteAt?: number;
 }

@@ -15,7 +15,7 @@ export interface MoveRequest {
   kind: MoveJob['kind'];
   pageId: string;
   /** Absent for a `delete`, whose destination depends on the page. */
-  destinationId?: string;
+  destination?: Section;
   /** Called only for a move that has not begun. */
   plan(): Promise<{ located: LocatedPage; destination: Section }>;
 }
@@ -31,8 +31,8 @@ const oldEvidenceSchema = z.object({
 const oldAttemptRecord = (call: Call, pageId: string) =>
   new AttemptRecord(call.runtime, ['copy', pageId], oldEvidenceSchema);
 
-const isSameMove = (job: MoveJob, { kind, destinationId }: MoveRequest): boolean =>
-  job.kind === kind && (destinationId === undefined || job.destination.id === destinationId);
+const isSameMove = (job: MoveJob, { kind, destination }: MoveRequest): boolean =>
+  job.kind === kind && (destination === undefined || job.destination.id === destination.id);
 
 /** The job that an earlier call left for this very request. Refuses the request if the page went elsewhere. */
 async function earlierJob(batch: Batch, request: MoveRequest): Promise<MoveJob | undefined> {
@@ -46,6 +46,8 @@ async function earlierJob(batch: Batch, request: MoveRequest): Promise<MoveJob |
     return job;
   }
   if (!isOpen(job)) return undefined;
+  // A wrong section id is the likelier mistake, so it is named first.
+  if (request.destination) await batch.firstListing(request.destination);
   if (isVerified(job) && job.copy) throw movedFailure(job.copy.id);
   throw new Failure(
     'conflict',
@@ -84,7 +86,7 @@ async function finishedByOldAttempt(batch: Batch, request: MoveRequest, error: u
   const attempt = isFailure(error, 'not-found') ? await oldAttemptRecord(call, request.pageId).read() : undefined;
   const { copyId, destinationId } = attempt?.evidence ?? {};
   if (!attempt || !copyId) throw error;
-  if ((request.destinationId ?? destinationId) !== destinationId) throw movedFailure(copyId);
+  if ((request.destination?.id ?? destinationId) !== destinationId) throw movedFailure(copyId);
   const { section, page } = await call.mirror.locatePage(copyId);
   const original = { section: { ...section, id: '' }, page: { ...page, id: request.pageId } };
   const copy = { id: copyId, found: { at: attempt.sentAt, skewMs: 0 }, page };

@@ -15,7 +15,7 @@ const isHeldBy = (job: MoveJob, pageId: string): boolean =>
 
 /** Call it under the page's claim. */
 export async function refuseIfBeingMoved(call: Call, pageId: string): Promise<void> {
-  const jobs = call.mirror.offline ? [] : await readJobs(call.runtime).catch(ignoring('store-unavailable'));
+  const jobs = await readJobs(call.runtime).catch(ignoring('store-unavailable'));
   const leaving = jobs?.find((job) => job.pageId === pageId && isOpen(job) && isVerified(job));
   const movedTo = leaving?.copy?.id ?? call.mirror.changes.movedTo(pageId);
   if (movedTo) throw movedFailure(movedTo);

@@ -94,7 +94,7 @@ export async function movePage(call: Call, idOrLink: string, sectionId: string, 
   const moved = await moveOne(call, {
     kind: keepOriginal ? 'copy' : 'move',
     pageId,
-    destinationId: destination.id,
+    destination,
     plan: async () => ({ located: await call.mirror.locatePage(pageId), destination }),
   });
   return { [keepOriginal ? 'copied' : 'moved']: true, ...moved };

@@ -44,7 +44,7 @@ async function accept(batch: Batch, move: Move, seenIds: Set<string>): Promise<M
   const destination = await locateSection(call, move.sectionId);
   if (!(await batch.claim(pageId))) throw busy();
   const plan = async () => ({ located: await locate(batch, pageId), destination });
-  const request = { kind: 'move', pageId, destinationId: destination.id, plan } as const;
+  const request = { kind: 'move', pageId, destination, plan } as const;
   const { job } = await enqueue(batch, request, { mayQueueUnchecked: true });
   return job;
 }

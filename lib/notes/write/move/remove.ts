@@ -11,8 +11,6 @@ import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { versionOf } from './compare.ts';
 import { dropJob, isOpen, isVerified, type MoveJob, type Place } from './jobs.ts';
 
-/** A check of a section is good for the deletes that follow it with no longer pause than this. */
-const CHECK_LASTS_MS = 2 * SECOND;
 /** How long after a delete has been answered OneNote may date it. */
 const STAMP_SLACK_MS = SECOND;
 /** A copy that was asked for this long ago was not made just now, even if we have only just found it. */
@@ -34,20 +32,25 @@ export const mayRemove = (call: Call, job: MoveJob): boolean =>
 
 /** The section's stamp, as it would be without this batch's own deletes. */
 async function currentStamp(batch: Batch, source: Place): Promise<string | undefined> {
-  const { clock } = batch.call.runtime;
+  const { graph } = batch.call;
   const known = batch.stampChecks.get(source.id);
-  if (known && Math.abs(clock.now() - known.checkedAt) < CHECK_LASTS_MS) return known.stamp;
+  if (known?.goodUntilWait === graph.waits()) return known.stamp;
   const shown = await batch.readStamp(source);
   const isOwn = known?.lastDeleteAt !== undefined && stampTime(shown) <= known.lastDeleteAt + STAMP_SLACK_MS;
   const stamp = isOwn ? known.stamp : shown;
-  batch.stampChecks.set(source.id, { ...known, stamp, checkedAt: clock.now() });
+  batch.stampChecks.set(source.id, { ...known, stamp, goodUntilWait: graph.waits() });
   return stamp;
 }
 
 function noteDelete({ call, stampChecks }: Batch, source: Place): void {
   const known = stampChecks.get(source.id);
-  const now = instantNow(call);
-  if (known) stampChecks.set(source.id, { ...known, checkedAt: now.at, lastDeleteAt: oneNoteTime(now) });
+  if (known) known.lastDeleteAt = oneNoteTime(instantNow(call));
+}
+
+/** After a pause, the section has to be checked again. */
+function expireCheck({ stampChecks }: Batch, source: Place): void {
+  const known = stampChecks.get(source.id);
+  if (known) known.goodUntilWait = undefined;
 }
 
 /** A stamp that moved lately may stand for an edit of this very page, which its content does not show yet. */
@@ -64,7 +67,7 @@ async function sectionAllows(batch: Batch, job: MoveJob): Promise<boolean> {
 
 async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
   const { source, pageId } = job;
-  const { clock } = batch.call.runtime;
+  const { graph } = batch.call;
   const original = await batch.at(source, (at) => at.content(pageId)).catch(ignoring('not-found'));
   if (!original) return 'gone';
   if ((await versionOf(original)) !== job.verifiedVersion) {
@@ -72,11 +75,11 @@ async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
     await batch.fail(job, message);
     return 'kept';
   }
-  const comparedAt = clock.now();
+  const waitsBefore = graph.waits();
   const wasDue = msUntilDue(batch.call, job) === 0;
   if (!(await sectionAllows(batch, job))) return wasDue ? 'section-busy' : 'kept';
   // The check of the stamp may have waited out a throttle.
-  if (clock.now() - comparedAt >= CHECK_LASTS_MS) return 'doubtful';
+  if (graph.waits() !== waitsBefore) return 'doubtful';
 
   await batch.keepClaim(job);
   try {
@@ -89,6 +92,7 @@ async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
       noteDelete(batch, source);
       return 'doubtful';
     }
+    expireCheck(batch, source);
     if (isFailure(error, 'throttled') && (await waitOut(batch.call, error))) return 'doubtful';
     throw error;
   }
@@ -133,6 +137,7 @@ async function withLivingCopies(batch: Batch, jobs: MoveJob[]): Promise<MoveJob[
 }
 
 async function removeFromSection(batch: Batch, source: Place, jobs: MoveJob[]): Promise<MoveJob[]> {
+  expireCheck(batch, source);
   const gone: MoveJob[] = [];
   const deleted: MoveJob[] = [];
   for (const job of jobs) {
