@@ -26,9 +26,9 @@ export interface FileSpace {
 export const object = (type: number, properties: PropertySet = {}): FileObject => ({ type, properties });
 
 export function uint(value: number, width = 4): Buffer {
-  const buffer = Buffer.alloc(8);
-  buffer.writeBigUInt64LE(BigInt(value));
-  return buffer.subarray(0, width);
+  const buffer = Buffer.allocUnsafe(width);
+  for (let at = 0, rest = value; at < width; at++, rest = Math.floor(rest / 256)) buffer[at] = rest % 256;
+  return buffer;
 }
 
 export const float32 = (value: number): Buffer => Buffer.from(Float32Array.of(value).buffer);
