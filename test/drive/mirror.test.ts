@@ -87,6 +87,21 @@ test('words go with their ink, even while the file trails Graph', async (t) => {
   assert.doesNotMatch(await storedText(world), /midterm|final|pelican/);
 });
 
+test('fresh handwriting keeps its words through edits elsewhere, and gets them where Graph trails the file', async (t) => {
+  const world = await driveWorld(t, { quirks: { appLagMs: 90_000 } });
+  const { account, lecture, seminar, sketch, monday } = world;
+  account.editPage(lecture, handwriting('alpha'), { lagMs: 0 });
+  account.editPage(sketch, handwriting('bravo'));
+  await world.syncAfter(2000);
+  const before = world.downloads().length;
+  for (const page of [seminar, monday]) account.editPage(page, { html: '<p>typed</p>' });
+  await world.syncAfter(200_000);
+  await world.call('get_page_content', { pageId: sketch.id });
+  await world.syncAfter();
+  assert.deepEqual([await world.found('alpha'), await world.found('bravo')], [['Lecture'], ['Sketch']]);
+  assert.equal(world.downloads().length, before + 1);
+});
+
 test('a quiet sync makes no drive request, and a busy section is not downloaded on every sync', async (t) => {
   const world = await driveWorld(t);
   const { account, simulator, sketch } = world;

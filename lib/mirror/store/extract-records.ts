@@ -13,6 +13,8 @@ export const extract = z.object({
   /** A hash of the file's ink, and the id of Graph's ink once the two are paired. */
   inkHash: z.string().optional(),
   inkId: z.string().optional(),
+  /** Graph may have trailed the file when they were paired. A copy from after this that has the same ink settles it. */
+  settlesAt: time.optional(),
   /** `key` is the file's name for the bytes, and `resourceId` is Graph's, once the two are paired. */
   attachments: z
     .array(z.object({ key: z.string(), name: z.string(), text: z.string(), resourceId: z.string().optional() }))

@@ -37,7 +37,9 @@ export function besideCopy(extract: Extract | undefined, copy: Copy, dropped: st
   // The ink's hash and id outlast its words, to tell a file that still has the old ink.
   const hasWords = copy.inkId !== undefined && (extract.inkId ?? copy.inkId) === copy.inkId;
   if (!extract.inkHash && !attachments?.length) return undefined;
-  return { ...extract, html: undefined, recognised: hasWords ? extract.recognised : undefined, attachments };
+  const recognised = hasWords ? extract.recognised : undefined;
+  const isSettled = hasWords && copy.fetchedAt >= (extract.settlesAt ?? 0);
+  return { ...extract, html: undefined, recognised, attachments, settlesAt: isSettled ? undefined : extract.settlesAt };
 }
 
 export function blobsOfExtract(extract: Extract | undefined): string[] {

@@ -59,12 +59,19 @@ async function attachmentsOf(context: Context, { path, hasTime }: Downloaded, pa
 }
 
 /** Whether the page's copy shows the same version of it as the file. */
-function isSameVersion(section: Section, page: PageRecord, inFile: FilePageInfo, inkHash: string | undefined): boolean {
+function isSameVersion(section: Section, page: PageRecord, inkHash: string | undefined): boolean {
   const { copy, extract: earlier } = page;
   if (!copy) return false;
   const changedAt = Math.max(section.change?.noticedAt ?? 0, page.change?.noticedAt ?? 0);
   const hasNewerInk = earlier?.inkId !== undefined && earlier.inkId === copy.inkId && earlier.inkHash !== inkHash;
-  return !hasNewerInk && copy.fetchedAt >= Math.max(changedAt, stampTime(inFile.modified) + SETTLE_MS);
+  return !hasNewerInk && copy.fetchedAt >= changedAt;
+}
+
+/** The same ink keeps its pairing, so a file that trails Graph cannot give new ink the old words. */
+function keptPairing({ copy, extract }: PageRecord, inkHash: string | undefined) {
+  if (extract?.inkId === undefined || extract.inkHash !== inkHash) return undefined;
+  const { inkId, settlesAt } = extract;
+  return settlesAt === undefined || inkId === copy?.inkId ? { inkId, settlesAt } : undefined;
 }
 
 async function extractOf(
@@ -73,18 +80,18 @@ async function extractOf(
   { listed: page, inFile }: { listed: PageRecord; inFile: FilePageInfo },
   text: PageText,
 ): Promise<Omit<Extract, 'stamp'>> {
-  const { copy, extract: earlier } = page;
+  const { copy } = page;
   const { inkHash } = text;
   const extract: Extract = {
     readAt: downloaded.startedAt,
     html: copy ? undefined : await upload(context, page, text.html),
     recognised: text.recognised && (await upload(context, page, JSON.stringify(text.recognised))),
     inkHash,
-    // The same ink keeps its pairing, so a file that trails Graph cannot give new ink the old words.
-    inkId: earlier?.inkHash === inkHash ? earlier?.inkId : undefined,
+    settlesAt: Math.min(stampTime(inFile.modified), downloaded.startedAt) + SETTLE_MS,
+    ...keptPairing(page, inkHash),
     attachments: await attachmentsOf(context, downloaded, page, text),
   };
-  return copy && isSameVersion(downloaded.section, page, inFile, inkHash) ? paired(context, extract, copy) : extract;
+  return copy && isSameVersion(downloaded.section, page, inkHash) ? paired(context, extract, copy) : extract;
 }
 
 /** Each listed page's extract, by its id. */
