@@ -28,10 +28,15 @@ run "every_option" {
     mirror_read_enabled        = false
     mirror_max_age_seconds     = 0
     mirror_sync_request_budget = 50
-    mirror_root_doc            = "notes/mine"
-    firestore_cache_doc        = "notes/sign-in"
-    mcp_oauth_client_id        = "my-client"
-    mcp_settings               = { MCP_IMAGE_BUDGET_TILES = 2 }
+
+    mirror_section_files            = true
+    mirror_section_file_max_mb      = 200
+    mirror_section_files_mb_per_day = 2000
+
+    mirror_root_doc     = "notes/mine"
+    firestore_cache_doc = "notes/sign-in"
+    mcp_oauth_client_id = "my-client"
+    mcp_settings        = { MCP_IMAGE_BUDGET_TILES = 2 }
   }
 
   assert {

@@ -2,7 +2,7 @@ import { DAY, MINUTE } from '../../lib/simulator/clock.ts';
 import { inkOf, smallAccount } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
-export const wordsOf = (...lines) => lines.map((line) => line.split(' ').map((word) => [word, `${word}x`]));
+const wordsOf = (...lines) => lines.map((line) => line.split(' ').map((word) => [word, `${word}x`]));
 export const handwriting = (line) => ({ ink: inkOf(line), recognised: wordsOf(line) });
 
 export function attachment(account, name, text) {

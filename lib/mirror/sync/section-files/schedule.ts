@@ -27,7 +27,7 @@ function canTeach(file: FileSummary, isFrozen: boolean): boolean {
 }
 
 /** When the section's file should next be downloaded; never, if that could teach us nothing. */
-export function downloadDueAt({ view, runtime }: Context, section: Section): number {
+function downloadDueAt({ view, runtime }: Context, section: Section): number {
   const { listedAt, problem: listingProblem, pages, file } = section.summary ?? {};
   if (!listedAt || listingProblem || !pages) return Infinity;
   if (!file) return 0;

@@ -22,8 +22,9 @@ export async function sectionFilesStatus(context: Context) {
 
   const causes = new Map<Section, string>();
   for (const section of sections) {
-    const problem = section.summary?.file?.problem;
-    if (problem) causes.set(section, problem.message);
+    const { problem, readAt, lacking } = section.summary?.file ?? {};
+    // A later download that failed stops mattering once Graph has sent what it was for.
+    if (problem && (!readAt || lacking)) causes.set(section, problem.message);
   }
   if (isExhausted(runtime.settings, spending)) {
     const budget = `${runtime.settings.MIRROR_SECTION_FILES_MB_PER_DAY} MB (MIRROR_SECTION_FILES_MB_PER_DAY)`;
