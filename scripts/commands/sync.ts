@@ -38,9 +38,9 @@ async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   return finished ? report : { ...report, finished, stoppedBy, resumesAt, problem };
 }
 
-function describeFiles({ read, failed, megabytes }: NonNullable<Report['sectionFiles']>): string {
-  const skipped = failed > 0 ? `, ${failed} skipped (the status says why)` : '';
-  return `Section files: ${read} read (${megabytes} MB)${skipped}.`;
+function describeFiles({ read, failed, waiting, megabytes }: NonNullable<Report['sectionFiles']>): string {
+  const unread = failed + waiting > 0 ? `, ${failed} skipped, ${waiting} waiting. The status says why` : '';
+  return `Section files: ${read} read (${megabytes} MB)${unread}.`;
 }
 
 function describe(report: Report, { demo, folder }: SyncOptions): string {
@@ -57,7 +57,7 @@ function describe(report: Report, { demo, folder }: SyncOptions): string {
     `Pages: ${report.pagesUpdated} updated, ${report.pagesSkipped} unchanged, ${report.pagesDeleted} deleted, ${report.pagesFailed} failed.`,
     report.sectionFiles && describeFiles(report.sectionFiles),
     unread.length > 0 && `${unread.join(' and ')} could not be read. \`onenote-mcp call get_status${flag}\` says why.`,
-    report.finished && 'Nothing more to sync.',
+    report.finished && !report.sectionFiles?.waiting && 'Nothing more to sync.',
     report.stoppedBy === 'throttled' &&
       `Out of Microsoft's quota${toGo}. Run this again ${resumesAt ? `after ${resumesAt}` : 'later'}, or leave \`serve\` running.`,
     unmatchedNotebooks.length > 0 && `These entries in the settings name no notebook: ${unmatchedNotebooks.join(', ')}`,

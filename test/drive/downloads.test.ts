@@ -2,9 +2,12 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { openMirror } from '../../lib/mirror/mirror.ts';
+import { sync } from '../../lib/mirror/sync/sync.ts';
+import { signInInteractively } from '../../lib/msal/sign-in.ts';
 import { DAY, MINUTE } from '../../lib/simulator/clock.ts';
 import { writeSection } from '../../lib/simulator/section-file/write.ts';
-import { cli, signedIn } from '../msal/rig.ts';
+import { cli, signedIn, signedOut } from '../msal/rig.ts';
 import { ALWAYS } from '../support/accounts.ts';
 import { driveWorld } from './support.ts';
 
@@ -136,13 +139,22 @@ test('the size limit and the daily budget name what they skip', async (t) => {
   assert.deepEqual([sectionsRead, megabytesToday, skipped.length], [2, 2, 2]);
   assert.match(skipped[0].cause, /1.5 MB \(MIRROR_SECTION_FILE_MAX_MB/);
   assert.match(skipped[1].cause, /2.5 MB \(MIRROR_SECTION_FILES_MB_PER_DAY/);
-  assert.equal((await limited.sync()).sectionFiles, undefined);
+  const { requests, waiting } = (await limited.sync()).sectionFiles;
+  assert.deepEqual([requests, waiting], [0, 1]);
 
   world.clock.advance(DAY);
   await limited.sync();
   assert.deepEqual((await files()).skipped, skipped.slice(0, 1));
   await world.sync();
   assert.equal((await world.files()).sectionsRead, 4);
+});
+
+test('a sign-in made with --files turns section files on', async (t) => {
+  const { runtime, simulator } = await signedOut(t);
+  await signInInteractively(runtime, { deviceCode: true, files: true, show() {} });
+  const mirror = openMirror(runtime);
+  const { sectionFiles } = await sync(mirror, { untilDone: true }).finally(mirror.close);
+  assert.deepEqual([sectionFiles.read, simulator.breaches], [1, []]);
 });
 
 test('doctor tries the download and the join', async (t) => {

@@ -40,6 +40,8 @@ const MISSES_IN_A_NOTEBOOK = 2;
 export interface FilesReport {
   read: number;
   failed: number;
+  /** Due, and left for a later sync. */
+  waiting: number;
   megabytes: number;
   requests: number;
   /** Only time stopped the work. */
@@ -93,7 +95,8 @@ class Downloads {
     }
     await this.#commit();
     const { requests, bytes } = this.#files.usage;
-    return { ...this.#tally, requests, megabytes: Math.ceil(bytes / MB) };
+    const waiting = sections.length - this.#tally.read - this.#tally.failed;
+    return { ...this.#tally, waiting, requests, megabytes: Math.ceil(bytes / MB) };
   }
 
   readonly #hasTime = async (): Promise<boolean> => {
@@ -182,12 +185,13 @@ async function downloadDue(context: Context, lease: Lease, deadline: number): Pr
   const sections = dueSections(context);
   if (sections.length === 0 || !(await usesSectionFiles(runtime))) return undefined;
   const spending = await readSpending(runtime);
-  if (isExhausted(runtime.settings, spending) || spending.pausedUntil > runtime.clock.now()) return undefined;
+  if (isExhausted(runtime.settings, spending) || spending.pausedUntil > runtime.clock.now())
+    return { read: 0, failed: 0, waiting: sections.length, megabytes: 0, requests: 0, hasMore: false };
   const files = await source.sectionFiles?.({ deadline, signal: shutdown.signal });
   return files && new Downloads(context, files, lease, deadline, spending).run(sections);
 }
 
-/** Undefined when nothing was downloaded or tried. */
+/** Undefined when no file was due. */
 export async function readSectionFiles(
   context: Context,
   lease: Lease,
