@@ -65,6 +65,23 @@ test('pages of one title each get their own copy, and a repeat of the call copie
   assert.deepEqual([repeat.moved, repeat.cost], [first.moved, 0]);
 });
 
+test('a new page of the same title is not taken for a copy, whether or not the reply was lost', async (t) => {
+  for (const fault of [{}, { status: 503 }, { status: 504, applied: true }]) {
+    const world = await worldFor(t, { build: numbered, quirks: { copyNeedsBeta: false, copyMs: 4000 } });
+    const [drawer] = world.drawers;
+    const moves = world.moves.filter(({ sectionId }) => sectionId === drawer.id);
+    const addNamesake = () => world.account.addPage(drawer, { title: 'Note 0', html: '<p>unrelated</p>' });
+    world.simulator.inject({ ...fault, method: 'POST', after: addNamesake });
+    await world.call('move_pages', { moves });
+    for (let syncs = 0; syncs < 3; syncs++) {
+      world.clock.advance(3 * MINUTE);
+      await world.sync();
+    }
+    assert.deepEqual([world.inbox.pages.length, drawer.pages.length], [24, 7], JSON.stringify(fault));
+    assert.equal((await world.call('get_status')).moves, undefined);
+  }
+});
+
 test('every move is checked before any is made, and a bad one holds up no other', async (t) => {
   const world = await worldFor(t, { build: numbered });
   const [parent, child, twice, stay, lost, good] = world.moves;

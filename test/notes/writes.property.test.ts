@@ -249,6 +249,14 @@ async function assertListingsAreWhole({ world, instances: [instance] }) {
   }
 }
 
+async function trace({ world, instances }) {
+  for (const { at, method, path, status } of world.simulator.requests) {
+    if (method !== 'GET') console.log(at % DAY, [method, path, status]);
+  }
+  for (const { id, section, body } of world.account.pages()) console.log([id, section.name, body.match(/\w+\dz/g)]);
+  console.log((await instances[0].call('get_status')).moves);
+}
+
 test('under lags, faults, kills, races and clock jumps, no write is lost or doubled', async () => {
   const lag = fc.constantFrom(0, 4 * SECOND, 15 * SECOND, 90 * SECOND);
   const quirks = fc.record({
@@ -277,6 +285,7 @@ test('under lags, faults, kills, races and clock jumps, no write is lost or doub
         await model.restartTheDead();
       }
       await finishEverything(model);
+      if (process.env.TRACE) await trace(model);
       assertNothingLostOrDoubled(model);
       await assertListingsAreWhole(model);
     } finally {

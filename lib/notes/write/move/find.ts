@@ -3,20 +3,24 @@ import { expectNewPage, SETTLE_MS } from '../../../mirror/changes.ts';
 import type { PageInfo } from '../../../page/model/source.ts';
 import { MINUTE, SECOND } from '../../../platform/clock.ts';
 import { ignoring } from '../../../platform/errors.ts';
+import { readPageState } from '../page-state.ts';
 import { elapsedSince, instantNow } from '../time.ts';
 import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
+import { fingerprintOf } from './compare.ts';
 import { hasSameTitle, looksLikeCopy } from './copy.ts';
 import { type MoveJob, type Place, readJobs } from './jobs.ts';
 
 /** A copy that no listing has shown for this long is polled, to learn whether it failed. */
 const OVERDUE_MS = 15 * SECOND;
+/** Each costs a request. */
+const CANDIDATES_READ = 10;
 /** A copy that has run this long is taken to be dead. */
 const ABANDONED_MS = 15 * MINUTE;
 
 const ageOf = ({ call }: Batch, job: MoveJob): number => (job.request ? elapsedSince(call, job.request.sent) : 0);
 
-const found = (batch: Batch, job: MoveJob, id: string, page?: PageInfo) =>
-  batch.save(job, { copy: { id, found: instantNow(batch.call), page } });
+const found = (batch: Batch, job: MoveJob, id: string, more: { page?: PageInfo; isGuess?: true } = {}) =>
+  batch.save(job, { copy: { id, found: instantNow(batch.call), ...more } });
 
 /** The copies that are being made in one section, and one listing of it for them all. */
 class Arrivals {
@@ -34,9 +38,10 @@ class Arrivals {
   async find(job: MoveJob): Promise<void> {
     const operation = job.request?.operation;
     const hasNamesake = this.#jobs.some((other) => other !== job && hasSameTitle(other, job));
-    if (operation && !hasNamesake && this.#jobs.length >= LISTING_PAYS_FROM) {
+    const mayGuess = !hasNamesake && !job.request?.mustPoll && this.#jobs.length >= LISTING_PAYS_FROM;
+    if (operation && mayGuess) {
       const [page, another] = (await this.#candidates(job)).filter((each) => hasSameTitle(each, job));
-      if (page && !another) return found(this.#batch, job, page.id, page);
+      if (page && !another) return found(this.#batch, job, page.id, { page, isGuess: true });
       if (!page && ageOf(this.#batch, job) < OVERDUE_MS) return;
     }
     const wasAnswered = operation !== undefined && (await this.#poll(job, operation));
@@ -57,19 +62,42 @@ class Arrivals {
     return true;
   }
 
+  /** With no operation to ask, the copy is known by its content, since other pages may have its title. */
   async #findUnanswered(job: MoveJob): Promise<void> {
     const batch = this.#batch;
-    const candidates = await this.#candidates(job);
-    const hasBoth = (page: PageInfo) => hasSameTitle(page, job) && page.created === job.created;
-    const hasSettled = ageOf(batch, job) >= SETTLE_MS;
-    const titled = candidates.find(hasBoth) ?? candidates.find((page) => hasSameTitle(page, job));
-    // The page may have been renamed just before it was copied.
-    const page = titled ?? (hasSettled ? candidates[0] : undefined);
-    if (page) return found(batch, job, page.id, page);
-    if (!hasSettled) return;
+    const { equal, different, unreadable } = await this.#compareCandidates(job);
+    if (equal) return found(batch, job, equal.id, { page: equal });
+    const ageMs = ageOf(batch, job);
+    if (ageMs < SETTLE_MS || (unreadable && ageMs < ABANDONED_MS)) return;
+
+    // It is the copy of an original that has changed since, or one that lost something. Verifying will say so.
+    const likely = different.find((page) => hasSameTitle(page, job) && page.created === job.created);
+    const rivals = this.#jobs.filter((other) => other !== job && other.request && !other.copy && !other.failure);
+    if (likely && !rivals.some((other) => hasSameTitle(other, job)))
+      return found(batch, job, likely.id, { page: likely });
     if (job.request?.operation) return batch.fail(job, 'OneNote never finished the copy. Try again later.');
     batch.listings.set(this.#place.id, this.#listing ?? []);
     await batch.save(job, { request: undefined });
+  }
+
+  async #compareCandidates(job: MoveJob) {
+    const batch = this.#batch;
+    const candidates = await this.#candidates(job);
+    const titledFirst = candidates.toSorted((a, b) => Number(hasSameTitle(b, job)) - Number(hasSameTitle(a, job)));
+    const different: PageInfo[] = [];
+    let unreadable = false;
+    let wanted: string | undefined;
+    for (const page of titledFirst.slice(0, CANDIDATES_READ)) {
+      const isCopyOfAnother = (await readPageState(batch.call, page.id)).firstId !== undefined;
+      if (isCopyOfAnother) continue;
+      const content = await batch.at(this.#place, (at) => at.content(page.id)).catch(ignoring('not-found'));
+      unreadable ||= !content;
+      if (!content) continue;
+      wanted ??= await fingerprintOf(await batch.at(job.source, (at) => at.content(job.pageId)));
+      if ((await fingerprintOf(content)) === wanted) return { equal: page, different, unreadable };
+      different.push(page);
+    }
+    return { equal: undefined, different, unreadable };
   }
 
   async #candidates(job: MoveJob): Promise<PageInfo[]> {

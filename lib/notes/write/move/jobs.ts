@@ -45,9 +45,19 @@ export const moveJobSchema = z.object({
       lookalikes: z.array(z.string()),
       /** The address to poll. Absent if the reply was lost. */
       operation: z.string().optional(),
+      /** A guess at the copy has proved wrong. */
+      mustPoll: z.boolean().optional(),
     })
     .optional(),
-  copy: z.object({ id: z.string(), found: instantSchema, page: pageSchema.optional() }).optional(),
+  copy: z
+    .object({
+      id: z.string(),
+      found: instantSchema,
+      page: pageSchema.optional(),
+      /** It was picked from a listing by its title. */
+      isGuess: z.boolean().optional(),
+    })
+    .optional(),
   /** How many pictures and files have proved equal, for which version of the original. */
   filesCompared: z.object({ version: z.string(), count: z.number() }).optional(),
   /** The version of the original that the copy has been seen to equal. */

@@ -81,6 +81,9 @@ async function noteVerdict(batch: Batch, job: MoveJob, copy: Copy, verdict: Excl
   if (verdict === 'original-gone') {
     return batch.fail(job, `The original was deleted or moved in OneNote meanwhile. Its copy (id ${copy.id}) stays.`);
   }
+  if (copy.isGuess && job.request && verdict.startsWith('differs')) {
+    return batch.save(job, { copy: undefined, filesCompared: undefined, request: { ...job.request, mustPoll: true } });
+  }
   const hasSettled = elapsedSince(batch.call, copy.found) >= SETTLE_MS;
   if (verdict !== 'differs' && !hasSettled) return void batch.waits.set(job, WAITS[verdict]);
   const trouble =
