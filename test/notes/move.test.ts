@@ -119,6 +119,16 @@ test('a slow copy is finished by repeating the call, without copying again', asy
   assert.deepEqual(homes(world), ['Recipes']);
 });
 
+test('a copy that a listing shows before the move has found it is verified before anything is written to it', async (t) => {
+  const world = await quietWorld(t, { quirks: { copyMs: MINUTE } });
+  await world.refusal(...REQUESTS.move(world));
+  world.clock.advance(MINUTE);
+  const names = { notebookName: 'Home', sectionName: 'Recipes', pageTitle: 'Precious' };
+  await world.call('append_to_page_by_name', { ...names, markdown: 'postscript' });
+  await syncLater(world);
+  assert.deepEqual(homes(world), ['Recipes']);
+});
+
 test('in a section that changed lately, the original is hidden at once and removed two minutes later', async (t) => {
   for (const finish of [
     syncLater,

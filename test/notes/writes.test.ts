@@ -302,7 +302,7 @@ test('a clock that jumps forward does not hurry a second send', async (t) => {
   const laptop = await world.another({}, { now: () => world.clock.now() + aheadMs, sleep: world.clock.sleep });
   inWrites(world, { status: 504, applied: true });
   await laptop.refusal(...WRITES.append(world));
-  aheadMs = HOUR;
+  aheadMs = HOUR + 400;
   await laptop.attempt(...WRITES.append(world));
   assert.equal(world.copiesOf('zebrafish'), 1);
 });

@@ -50,7 +50,7 @@ async function patchOnce<Evidence, Result extends object>(
     identity: [patch.kind, state.firstId ?? page.id, ...patch.request],
     target: { sectionId: section.id, pageId: page.id },
     async prepare(marker) {
-      await refuseIfBeingMoved(call, page.id);
+      await refuseIfBeingMoved(call, located);
       const planned = await patch.plan(marker);
       if (!('commands' in planned)) return planned;
       await noteWrite().catch(ignoring('store-unavailable'));
@@ -68,7 +68,7 @@ export async function patchPage<Evidence, Result extends object>(
   const result = await patchOnce(call, located, patch).catch(async (error: unknown) => {
     if (!isFailure(error) || error.code !== BEING_MOVED) throw error;
     // Otherwise the page would stay closed until the next sync.
-    await advanceMoveOf(call, located.page.id);
+    await advanceMoveOf(call, located);
     return patchOnce(call, located, patch);
   });
   return { ...identify(call, located), ...result };

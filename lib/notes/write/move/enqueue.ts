@@ -97,8 +97,8 @@ async function finishedByOldAttempt(batch: Batch, request: MoveRequest, error: u
 
 async function checkedJob(batch: Batch, request: MoveRequest, mayQueueUnchecked: boolean): Promise<MoveJob> {
   const { call } = batch;
-  await refuseIfBeingMoved(call, request.pageId);
   const { located, destination } = await request.plan();
+  await refuseIfBeingMoved(call, located);
   if (located.section.id === destination.id && request.kind !== 'copy') {
     throw new Failure('invalid', 'The page is already in that section.');
   }
