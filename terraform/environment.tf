@@ -30,6 +30,7 @@ locals {
     MIRROR_FROZEN_NOTEBOOKS    = join(",", var.mirror_frozen_notebooks)
     MIRROR_READ_ENABLED        = var.mirror_read_enabled
     MIRROR_MAX_AGE_SECONDS     = var.mirror_max_age_seconds
+    MIRROR_HISTORY_DAYS        = var.mirror_history_days
     MIRROR_SYNC_REQUEST_BUDGET = var.mirror_sync_request_budget
 
     MIRROR_SECTION_FILES            = var.mirror_section_files

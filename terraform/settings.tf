@@ -112,6 +112,16 @@ variable "mirror_max_age_seconds" {
   }
 }
 
+variable "mirror_history_days" {
+  description = "How long earlier versions of a page are kept, and changes can be undone. 0 keeps none."
+  type        = number
+  default     = null
+  validation {
+    condition     = coalesce(var.mirror_history_days, 0) >= 0
+    error_message = "Type 0 or more days."
+  }
+}
+
 variable "mirror_sync_request_budget" {
   description = "Requests in one scheduled sync."
   type        = number

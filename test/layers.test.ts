@@ -23,6 +23,7 @@ const LAYERS = [
   'lib/mirror/accounts',
   'lib/mirror/sync',
   'lib/mirror/check',
+  'lib/mirror/history',
   'lib/mirror/store',
   'lib/search',
   'lib/transcripts',

@@ -32,6 +32,14 @@ export function summariseInk(inkml: string): InkSummary {
   };
 }
 
+const STROKE_ID_LENGTH = 12;
+
+/** A short name for each stroke's geometry. */
+export function strokeIds(inkml: string): string[] {
+  const ink = parsedInk(inkml);
+  return ink.strokes.map((stroke) => inkId({ ...ink, strokes: [stroke] }).slice(0, STROKE_ID_LENGTH));
+}
+
 export const planInkTiles = (inkml: string): Tile[] => planTiles(parsedInk(inkml));
 
 export function drawInkTiles(inkml: string, tiles: Tile[]): Buffer[] {

@@ -66,6 +66,8 @@ export const jobs = {
   // Search
 
   // History and export
+  diffPages: job('Comparing these versions', () => import('../page/read/diff.ts'), 'diffPages', EDIT),
+  strokeIds: job("Reading this page's ink", () => import('./ink.ts'), 'strokeIds', INK),
   referencesOf: job('Reading this page', () => import('../page/read/portable.ts'), 'referencesOf', PAGE),
   portableMarkdown: job('Reading this page', () => import('../page/read/portable.ts'), 'portableMarkdown', PAGE),
 };

@@ -17,6 +17,8 @@ import { recognisedWordsOf } from './check/recognition.ts';
 import { storedCopy, storedSection } from './check/stored.ts';
 import { confirmGroups, confirmTree, readChildren, readNotebooks } from './check/structure.ts';
 import { survey } from './check/survey.ts';
+import { readVersions, storedSightings } from './check/versions.ts';
+import { History } from './history/history.ts';
 import { mirrorStatus } from './status.ts';
 import { pathOf } from './store/catalog.ts';
 import type { Catalog, LocatedPage, PageRecord, Section } from './store/records.ts';
@@ -31,6 +33,15 @@ export { indexedPage } from './check/indexing.ts';
 export type { OpenPage } from './check/page.ts';
 export type { StoredPage, StoredSection } from './check/stored.ts';
 export type { Survey } from './check/survey.ts';
+export {
+  changeIdOf,
+  isSameChange,
+  type KeptFile,
+  type NewChange,
+  type OwnChange,
+  type Version,
+} from './history/history.ts';
+export { sightingAt } from './history/sightings.ts';
 export { notebookOf, unplacedSection } from './store/catalog.ts';
 export { newestFirst, stampTime } from './store/change.ts';
 export type { Group, LocatedPage, Notebook, PageRecord, Section } from './store/records.ts';
@@ -43,6 +54,7 @@ export interface ReadOptions {
 /** The mirror as one call uses it. Each read checks OneNote where it has to, and returns its freshness. */
 export class MirrorSession {
   readonly changes: Changes;
+  readonly history: History;
   readonly #context: Context;
   readonly #transcriptCursor: Promise<string | undefined> | undefined;
 
@@ -60,6 +72,7 @@ export class MirrorSession {
     this.#context = context;
     this.#transcriptCursor = transcriptCursor;
     this.changes = new Changes(context);
+    this.history = new History(context);
   }
 
   /** Notebooks, groups and sections, as current as the last `tree`, `groups` or `survey` said. */
@@ -139,6 +152,16 @@ export class MirrorSession {
 
   queryIndex<T>(query: IndexQuery<T>) {
     return queryIndex(this.#context, query, this.#transcriptCursor);
+  }
+
+  /** The page's versions up to this reading of it, and our own changes to it. */
+  versions(page: OpenPage) {
+    return readVersions(this.#context, page, page);
+  }
+
+  /** The mirror's copy of the page, if it has one, in the form that the history takes. */
+  storedSightings(located: LocatedPage) {
+    return storedSightings(this.#context, located);
   }
 
   recognisedWords(page: OpenPage) {

@@ -7,6 +7,7 @@ type Collection =
   | 'attempts'
   | 'grants'
   | 'graph'
+  | 'history'
   | 'leases'
   | 'moves'
   | 'pageWrites'

@@ -71,6 +71,7 @@ const schema = z.object({
   MIRROR_FROZEN_NOTEBOOKS: list.default([]),
   MIRROR_READ_ENABLED: flag(true),
   MIRROR_MAX_AGE_SECONDS: zeroOrMore(30),
+  MIRROR_HISTORY_DAYS: zeroOrMore(30),
   MIRROR_SYNC_INTERVAL_MINUTES: zeroOrMore(15),
   MIRROR_SYNC_REQUEST_BUDGET: positive(120),
   MIRROR_SECTION_FILES: z.stringbool('must be true or false').optional(),

@@ -9,6 +9,7 @@ import { deletePage } from './delete-page.ts';
 import { editPage } from './edit-page.ts';
 import { findPageByName } from './find-page-by-name.ts';
 import { getAttachment } from './get-attachment.ts';
+import { getPageChanges } from './get-page-changes.ts';
 import { getPageContent } from './get-page-content.ts';
 import { getStatus } from './get-status.ts';
 import { listNotebooks } from './list-notebooks.ts';
@@ -37,6 +38,7 @@ export const TOOLS: Tool[] = [
   readPages,
   viewPage,
   getAttachment,
+  getPageChanges,
   listNotebooks,
   listSections,
   listPages,

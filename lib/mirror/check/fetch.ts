@@ -1,8 +1,7 @@
 // What fills the mirror: a section's listing, and the copy of a fetched page.
 
 import { compute } from '../../compute/compute.ts';
-import type { PageContent, Session } from '../../page/model/source.ts';
-import { ignoring } from '../../platform/errors.ts';
+import type { Session } from '../../page/model/source.ts';
 import { contentName, putText } from '../store/blobs.ts';
 import type { Update } from '../store/draft.ts';
 import { differs, reconcileSection, storeCopy } from '../store/reconcile.ts';
@@ -11,6 +10,7 @@ import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
 import { confirmEmpty } from './empty-replies.ts';
 import type { Fetched } from './own-writes.ts';
+import { keepVersions } from './versions.ts';
 
 /** The section's pages, or only its newest. An empty listing is believed only once a known page proves to be gone. */
 export async function listPages({ view }: Context, session: Session, section: Section, newest?: number) {
@@ -54,6 +54,7 @@ export async function uploadCopy(context: Context, located: LocatedPage, fetched
   const copy: Copy = { html, ...ink, filesDue, fetchedAt: fetched.fetchedAt };
   const words = fetched.recognised && JSON.stringify(fetched.recognised);
   if (words) copy.recognised = contentName(words);
+  copy.unchangedSince = await keepVersions(context, located, fetched, copy);
   await Promise.all([
     upload(fetched.html, copy.html, page.copy?.html),
     upload(fetched.ink, copy.ink, page.copy?.ink),
@@ -77,14 +78,4 @@ async function inkFields(inkml: string | undefined, known: Copy | undefined): Pr
   const { id, damage } = await compute.parseInk(inkml);
   if (id) return { ink: name, inkId: id };
   return damage ? { ink: name } : {};
-}
-
-/** The stored content; undefined if any of it is missing or out of reach. */
-export async function loadCopy({ store }: Context, copy: Copy): Promise<PageContent | undefined> {
-  const load = (name: string) => store.content(name).catch(ignoring('store-unavailable'));
-  const [html, ink, words] = await Promise.all(
-    [copy.html, copy.ink, copy.recognised].map((name) => name && load(name)),
-  );
-  if (html === undefined || (copy.ink && ink === undefined) || (copy.recognised && !words)) return undefined;
-  return words ? { html, ink, recognised: JSON.parse(words) } : { html, ink };
 }

@@ -11,7 +11,8 @@ import { noteTitle } from '../store/updates.ts';
 import { CHECK_TIME_MS, check, withSource } from './check.ts';
 import { fetchedAt, pageIsConfirmed, skipsChecks } from './confirmed.ts';
 import type { Context } from './context.ts';
-import { loadCopy, uploadCopy } from './fetch.ts';
+import { loadCopy } from './copies.ts';
+import { uploadCopy } from './fetch.ts';
 import { behind, current, type Freshness, frozen, unchecked } from './freshness.ts';
 import { type Fetched, type FetchOptions, fetchPage } from './own-writes.ts';
 

@@ -4,7 +4,7 @@ import type { LocatedPage, Section } from '../store/records.ts';
 import { visiblePages } from '../store/summary.ts';
 import { fetchedAt, listedAt, listingIsConfirmed, pageIsConfirmed, skipsChecks } from './confirmed.ts';
 import type { Context } from './context.ts';
-import { loadCopy } from './fetch.ts';
+import { loadCopy } from './copies.ts';
 import { behind, current } from './freshness.ts';
 import type { OpenPage } from './page.ts';
 

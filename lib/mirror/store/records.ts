@@ -24,6 +24,8 @@ const copy = z.object({
   filesDue: z.boolean().optional(),
   /** When the request started, so the copy is at least this new. */
   fetchedAt: time,
+  /** The first of the earlier fetches that read the same. */
+  unchangedSince: time.optional(),
 });
 
 /** How a file's text was extracted, and what a reader is told with it. */

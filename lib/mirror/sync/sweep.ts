@@ -5,6 +5,7 @@ import { lastTriedAt, listings, longestUnchecked, Plan, type Task } from '../che
 import { checkGroups, checkTree, withHiddenSections } from '../check/tree.ts';
 import { stampTime } from '../store/change.ts';
 import type { Section } from '../store/records.ts';
+import { eraseHistory } from './erase-history.ts';
 import { collectGarbage } from './garbage.ts';
 import { type JobOptions, type Report, runJob } from './job.ts';
 import { noteRecentNotebooks } from './recent-notebooks.ts';
@@ -70,7 +71,10 @@ export async function sweep(
     // Budget that tonight's share left over checks sections ahead of their turn.
     if (finished && isFirstJob)
       await runner.run(() => [...plan().changes(), listings(notListedSince(sections(), since))]);
-    if (isFirstJob || finished) await collectGarbage(context);
+    if (isFirstJob || finished) {
+      await collectGarbage(context);
+      await eraseHistory(context, session);
+    }
     return { finished, treeFailure };
   });
   return report && { ...report, since };
