@@ -1,4 +1,4 @@
-import { type Box, between } from './box.ts';
+import type { Box } from './box.ts';
 import type { Brush, Context } from './definitions.ts';
 import type { TraceValues } from './trace.ts';
 
@@ -44,14 +44,17 @@ export class StrokeMaker {
     let bottom = -Infinity;
     let hardest = 0;
     for (let at = 0; at < length; at += channels) {
-      const x = Math.fround(((values[at] as number) - across.origin) * across.factor);
-      const y = Math.fround(((values[at + 1] as number) - down.origin) * down.factor);
-      if (!(Math.abs(x) + Math.abs(y) < MAX_COORDINATE)) break;
       const share = force ? (values[at + 2] as number) * force.factor : 0;
-      const pressure = share > 0 ? Math.min(share, 1) : 0;
-      block[end++] = x;
-      block[end++] = y;
-      block[end++] = pressure;
+      block[end] = ((values[at] as number) - across.origin) * across.factor;
+      block[end + 1] = ((values[at + 1] as number) - down.origin) * down.factor;
+      block[end + 2] = share > 0 ? share : 0;
+      if (share > 1) block[end + 2] = 1;
+      // Read back, so that the box holds the points as they were rounded.
+      const x = block[end] as number;
+      const y = block[end + 1] as number;
+      const pressure = block[end + 2] as number;
+      if (!(Math.abs(x) + Math.abs(y) < MAX_COORDINATE)) break;
+      end += POINT_SIZE;
       if (x < left) left = x;
       if (x > right) right = x;
       if (y < top) top = y;
@@ -64,7 +67,9 @@ export class StrokeMaker {
     const factor = pressed ? nibFactor(hardest) : 1;
     const reachX = Math.max(0.1, (brush.width * factor) / 2);
     const reachY = Math.max(0.1, (brush.height * factor) / 2);
-    const box = between(left - reachX, top - reachY, right + reachX, bottom + reachY);
+    const width = right - left + 2 * reachX;
+    const height = bottom - top + 2 * reachY;
+    const box = { x: left - reachX, y: top - reachY, width, height };
     return { points: block.subarray(start, end), brush, pressed, box };
   }
 }

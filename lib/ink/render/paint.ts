@@ -17,7 +17,10 @@ const LIGHTEST = { pen: 150, highlighter: 238 };
 /** A brush's colour and opacity. Pale ink, written on a dark page, is darkened until it shows on white. */
 export function paintOf({ color, opacity, highlighter }: Brush): Paint {
   const alpha = highlighter ? Math.min(0.5, Math.max(0.25, opacity)) : Math.max(0.5, opacity);
-  const [red = 0, green = 0, blue = 0] = Buffer.from(color.slice(1), 'hex');
+  const rgb = Number.parseInt(color.slice(1), 16);
+  const red = rgb >> 16;
+  const green = (rgb >> 8) & 255;
+  const blue = rgb & 255;
   const lightness = 0.299 * red + 0.587 * green + 0.114 * blue;
   const whiteness = Math.min(red, green, blue) / 255;
   const allowed = 255 - (255 - LIGHTEST[highlighter ? 'highlighter' : 'pen']) / alpha;

@@ -33,7 +33,7 @@ export function tracePath(path: Float64Array, stroke: Stroke, tile: Tile, nibWid
     const x = ((points[at] as number) - originX) * scale;
     const y = ((points[at + 1] as number) - originY) * scale;
     const width = pressed ? nibWidth * nibFactor(points[at + 2] as number) : nibWidth;
-    const radius = Math.max(thinnest, width) / 2;
+    const radius = (width > thinnest ? width : thinnest) / 2;
 
     if (at === 0) {
       startX = x;
@@ -57,10 +57,12 @@ export function tracePath(path: Float64Array, stroke: Stroke, tile: Tile, nibWid
     } else if (ahead > progress) progress = ahead;
 
     if (progress === 0) {
-      const distance = Math.sqrt((x - startX) ** 2 + (y - startY) ** 2);
+      const dx = x - startX;
+      const dy = y - startY;
+      const distance = Math.sqrt(dx * dx + dy * dy);
       if (distance >= SHORTEST_LINE) {
-        headingX = (x - startX) / distance;
-        headingY = (y - startY) / distance;
+        headingX = dx / distance;
+        headingY = dy / distance;
         progress = distance;
       }
     }

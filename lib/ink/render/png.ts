@@ -18,8 +18,18 @@ const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
 const PALETTE_COLOR_TYPE = 3;
 /** Four of these fit 700 KB of base64. */
 const TARGET_BYTES = 130_000;
-/** A crowded tile gives up shades at the edges of its strokes, a step at a time, until it is small enough. */
-const SPACINGS = [36, 110, 240];
+/**
+ * A crowded tile gives up shades at the edges of its strokes, a step at a time, until it is small enough. A change of
+ * colour takes a byte or more, so a step is not tried if the tile has too many for it to succeed.
+ */
+const STEPS = [
+  { spacing: 36, mostChanges: TARGET_BYTES },
+  { spacing: 110, mostChanges: 1.15 * TARGET_BYTES },
+  { spacing: 240, mostChanges: Infinity },
+];
+
+/** Used again from one tile to the next. */
+let scratch = new Uint8Array(0);
 
 function chunk(type: string, data: Uint8Array): Buffer {
   const bytes = Buffer.alloc(data.length + 12);
@@ -46,6 +56,7 @@ function toPng({ width, height }: ShadedPicture, colors: Color[], depth: number,
 
 /** Writes a row's palette indexes from `rows[start]` on. Returns how many inked pairs differ from the pair before. */
 function packRow(pairs: Int32Array, indexOfShade: Uint8Array, depth: number, rows: Uint8Array, start: number): number {
+  const bytesPerPair = depth >> 2;
   let changes = 0;
   let previous = 0;
   for (let at = 0; at < pairs.length; at++) {
@@ -54,13 +65,12 @@ function packRow(pairs: Int32Array, indexOfShade: Uint8Array, depth: number, row
     const left = indexOfShade[pair & 0xffff] as number;
     const right = indexOfShade[pair >>> 16] as number;
     const both = (left << depth) | right;
-    if (both !== previous) changes++;
+    changes += Number(both !== previous);
     previous = both;
-    if (depth === 4) rows[start + at] = both;
-    else {
-      rows[start + 2 * at] = left;
-      rows[start + 2 * at + 1] = right;
-    }
+    // At a depth of 4 these are the same byte, and the second write stands.
+    const to = start + at * bytesPerPair;
+    rows[to] = left;
+    rows[to + bytesPerPair - 1] = both;
   }
   return changes;
 }
@@ -68,7 +78,10 @@ function packRow(pairs: Int32Array, indexOfShade: Uint8Array, depth: number, row
 function packRows({ width, height, stride, pixels }: ShadedPicture, indexOfShade: Uint8Array, depth: number) {
   // Each row starts with a filter byte, left at 0.
   const rowLength = 1 + Math.ceil((width * depth) / 8);
-  const rows = new Uint8Array(rowLength * height);
+  const size = rowLength * height;
+  if (scratch.length < size) scratch = new Uint8Array(2 * size);
+  else scratch.fill(0, 0, size);
+  const rows = scratch.subarray(0, size);
   let changes = 0;
   for (let row = 0; row < height; row++) {
     const pairs = new Int32Array(pixels.buffer, 2 * row * stride, stride / 2);
@@ -79,13 +92,14 @@ function packRows({ width, height, stride, pixels }: ShadedPicture, indexOfShade
 
 export function encodePng(picture: ShadedPicture): Buffer {
   let png: Buffer = SIGNATURE;
-  for (const spacing of SPACINGS) {
+  let mostSeen = 0;
+  for (const { spacing, mostChanges } of STEPS) {
+    if (mostSeen > mostChanges) continue;
     const { colors, indexOfShade } = choosePalette(picture.shades, spacing);
     const depth = colors.length <= 16 ? 4 : 8;
     const { rows, changes } = packRows(picture, indexOfShade, depth);
-    const isLastTry = spacing === SPACINGS.at(-1);
-    // A change of colour takes a byte or more, so a tile with too many is not compressed in vain.
-    if (changes > TARGET_BYTES && !isLastTry) continue;
+    mostSeen = Math.max(mostSeen, changes);
+    if (mostSeen > mostChanges) continue;
     png = toPng(picture, colors, depth, rows);
     if (png.length <= TARGET_BYTES) break;
   }

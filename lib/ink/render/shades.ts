@@ -12,40 +12,46 @@ const MAX_SHADES = 2 ** 16;
 
 /** Premultiplied red, green and blue, then alpha, each from 0 to 255. */
 type Rgba = readonly [number, number, number, number];
-const CLEAR: Rgba = [0, 0, 0, 0];
+
+interface Background {
+  rgba: Rgba;
+  /** The first shade of each paint's ramp over it. */
+  firstShades: Map<Paint, number>;
+}
 
 interface Ramp {
   paint: Paint;
-  background: Rgba;
+  background: Background;
+  /** What its full shade is to a paint laid over it. */
+  covered?: Background;
 }
-
-/** Shade 0 is bare paper. */
-const PAPER: Ramp = { paint: { red: 0, green: 0, blue: 0, alpha: 0 }, background: CLEAR };
-
-const samePaint = (a: Paint, b: Paint) =>
-  a.red === b.red && a.green === b.green && a.blue === b.blue && a.alpha === b.alpha;
 
 function blended({ paint, background }: Ramp, level: number): Rgba {
   const alpha = (paint.alpha * level) / FULL;
   const mix = (over: number, under: number) => over * alpha + under * (1 - alpha);
-  const [red, green, blue, cover] = background;
-  return [mix(paint.red, red), mix(paint.green, green), mix(paint.blue, blue), mix(255, cover)];
+  const under = background.rgba;
+  return [mix(paint.red, under[0]), mix(paint.green, under[1]), mix(paint.blue, under[2]), mix(255, under[3])];
 }
 
 export class Shades {
   /** The answers of `translate` for the current paint, and 0 where it has not been asked. */
   readonly translations = new Uint16Array(MAX_SHADES);
-  readonly #ramps = [PAPER];
-  readonly #firstShades = new Map<string, number>();
-  #paint = PAPER.paint;
+  // One object for each distinct paint and background, so that they can be compared and looked up.
+  readonly #paints = new Map<string, Paint>();
+  readonly #backgrounds = new Map<string, Background>();
+  #paint: Paint = { red: 0, green: 0, blue: 0, alpha: 0 };
+  /** Shade 0 is bare paper. */
+  readonly #paper: Ramp = { paint: this.#paint, background: this.#backgroundOf([0, 0, 0, 0]) };
+  readonly #ramps = [this.#paper];
 
   get count(): number {
     return this.#ramps.length * LEVELS;
   }
 
   usePaint(paint: Paint): void {
-    if (samePaint(paint, this.#paint)) return;
-    this.#paint = paint;
+    const key = Object.values(paint).join();
+    this.#paint = this.#paints.get(key) ?? paint;
+    this.#paints.set(key, this.#paint);
     this.translations.fill(0, 0, this.count);
   }
 
@@ -73,31 +79,36 @@ export class Shades {
   }
 
   #rampOf(shade: number): Ramp {
-    return this.#ramps[Math.floor(shade / LEVELS)] ?? PAPER;
+    return this.#ramps[Math.floor(shade / LEVELS)] ?? this.#paper;
+  }
+
+  #backgroundOf(rgba: Rgba): Background {
+    const key = rgba.map(Math.round).join();
+    const background = this.#backgrounds.get(key) ?? { rgba, firstShades: new Map() };
+    this.#backgrounds.set(key, background);
+    return background;
   }
 
   #equivalentOf(shade: number): number {
-    const { paint, background } = this.#rampOf(shade);
+    const ramp = this.#rampOf(shade);
     const level = shade % LEVELS;
     // A paint does not darken itself, so the joints of a stroke and the overlaps of a highlighter stay even.
-    if (samePaint(paint, this.#paint)) return shade;
-    if (level === FULL) return this.#firstShadeOver(this.rgbaOf(shade));
+    if (ramp.paint === this.#paint) return shade;
     // Where the soft edges of two pens meet, the stronger takes the pixel.
-    return this.#firstShadeOver(background) + (paint.alpha === 1 ? level : 0);
+    if (level < FULL) return this.#firstShadeOver(ramp.background) + (ramp.paint.alpha === 1 ? level : 0);
+    ramp.covered ??= this.#backgroundOf(blended(ramp, FULL));
+    return this.#firstShadeOver(ramp.covered);
   }
 
   /** Finds or adds the ramp of the current paint over a background. */
-  #firstShadeOver(background: Rgba): number {
+  #firstShadeOver(wanted: Background): number {
     // With thousands of colours in a tile, the ramps that are left are kept for paints on paper.
-    const isCrowded = this.count >= MAX_SHADES / 2;
-    const ramp = { paint: this.#paint, background: isCrowded ? CLEAR : background };
-    const { red, green, blue, alpha } = ramp.paint;
-    const key = `${red},${green},${blue},${alpha} ${ramp.background}`;
-    const known = this.#firstShades.get(key);
+    const background = this.count < MAX_SHADES / 2 ? wanted : this.#paper.background;
+    const known = background.firstShades.get(this.#paint);
     if (known !== undefined) return known;
-    if (this.count < MAX_SHADES) this.#ramps.push(ramp);
+    if (this.count < MAX_SHADES) this.#ramps.push({ paint: this.#paint, background });
     const first = this.count - LEVELS;
-    this.#firstShades.set(key, first);
+    background.firstShades.set(this.#paint, first);
     return first;
   }
 }

@@ -18,13 +18,22 @@ export interface Nib {
 
 /** Keeps a division by a length of zero finite. */
 const TINY = 1e-9;
+/** Keeps the slope of a level line within the range of whole numbers. */
+const FLATTEST = 1e-4;
+
+// For whole numbers. At the edge of a stroke, a branch would be mispredicted half the time.
+const lesser = (a: number, b: number) => b + ((a - b) & ((a - b) >> 31));
+const greater = (a: number, b: number) => a - ((a - b) & ((a - b) >> 31));
 
 /** Paints a pixel whose centre lies `depth` px inside the edge of the stroke. */
 function paintPixel(pixels: Uint16Array, shades: Shades, at: number, depth: number): void {
-  const level = Math.min(FULL, ((depth + 0.5) * FULL + 0.5) | 0);
+  const level = lesser(FULL, ((depth + 0.5) * FULL + 0.5) | 0);
   const old = pixels[at] as number;
   const shade = shades.translations[old] || shades.translate(old);
-  if (level > (shade & FULL)) pixels[at] = (shade & ~FULL) + level;
+  const painted = (shade & ~FULL) + level;
+  // All ones if the level rises, and otherwise zero.
+  const rises = (shade - painted) >> 31;
+  pixels[at] = old ^ ((old ^ painted) & rises);
 }
 
 /**
@@ -45,21 +54,29 @@ export function sweepRound({ width, height, stride, pixels, shades }: Canvas, pa
   const middleY = y0 + dy / 2;
   const halfWidth = Math.abs(dx) / 2 + reach;
   const halfHeight = Math.abs(dy) / 2 + reach;
-  const left = Math.max(0, (middleX - halfWidth + 1) | 0);
-  const right = Math.min(width - 1, (middleX + halfWidth) | 0);
-  const top = Math.max(0, (middleY - halfHeight + 1) | 0);
-  const bottom = Math.min(height - 1, (middleY + halfHeight) | 0);
+  if (Math.abs(middleX) > width + halfWidth || Math.abs(middleY) > height + halfHeight) return;
+  const left = greater(0, (middleX - halfWidth + 1) | 0);
+  const right = lesser(width - 1, (middleX + halfWidth) | 0);
+  const top = greater(0, (middleY - halfHeight + 1) | 0);
+  const bottom = lesser(height - 1, (middleY + halfHeight) | 0);
+
+  // In each row, only a stretch around the line is in reach.
+  const length = Math.sqrt(dx * dx + dy * dy) + TINY;
+  const rise = Math.abs(dy) + FLATTEST * length;
+  const slope = (dx * dy) / (rise * rise);
+  const halfStretch = (reach * length) / rise;
 
   for (let y = top; y <= bottom; y++) {
-    for (let x = left; x <= right; x++) {
+    const crossing = x0 + (y - y0) * slope;
+    const last = lesser(right, (crossing + halfStretch) | 0);
+    for (let x = greater(left, (crossing - halfStretch + 1) | 0); x <= last; x++) {
       const projection = ((x - x0) * dx + (y - y0) * dy) * perLengthSquared;
       // The projection held between 0 and 1, with no branch to mispredict.
       const along = (Math.abs(projection) - Math.abs(projection - 1) + 1) / 2;
       const offX = x - x0 - along * dx;
       const offY = y - y0 - along * dy;
-      const distanceSquared = offX * offX + offY * offY;
-      if (distanceSquared >= reach * reach) continue;
-      paintPixel(pixels, shades, y * stride + x, radius0 + along * swell - Math.sqrt(distanceSquared));
+      const distance = Math.sqrt(offX * offX + offY * offY);
+      paintPixel(pixels, shades, y * stride + x, radius0 + along * swell - distance);
     }
   }
 }

@@ -51,6 +51,17 @@ export function splitAtGaps(sorted: Footprint[], gap: number): Footprint[][] {
   return starts.map((start, group) => sorted.slice(start, starts[group + 1]));
 }
 
+/** As `splitAtGaps`, from left to right. Each column stays sorted from the top. */
+export function splitIntoColumns(sorted: Footprint[], gap: number): Footprint[][] {
+  // Most ink has no such gap, and sorting bare numbers shows that quickly.
+  const lefts = new Float64Array(sorted.map(({ x }) => x)).sort();
+  const rights = new Float64Array(sorted.map(({ x, width }) => x + width)).sort();
+  const hasGap = rights.some((right, index) => (lefts[index + 1] ?? right) - right >= gap);
+  if (!hasGap) return [sorted];
+  const columns = splitAtGaps(fromTheTop(transposed(sorted)), gap);
+  return columns.map((column) => fromTheTop(transposed(column)));
+}
+
 /** How far a slice can reach. The wider it gets the shorter it must be, so it may do better to stop above a wide line. */
 function heightLimit(sorted: Footprint[], top: number, { tallestAt }: Cutting): number {
   let left = Infinity;
@@ -67,21 +78,27 @@ function heightLimit(sorted: Footprint[], top: number, { tallestAt }: Cutting): 
   return limit;
 }
 
+/** Records a cost for the steps around `middle`, as a rise where it starts and a fall where it ends. */
+function addCost(changes: Float64Array, middle: number, half: number, cost: number): void {
+  const start = Math.ceil(middle - half);
+  const end = Math.ceil(middle + half);
+  if (start <= STEPS) (changes[start > 0 ? start : 0] as number) += cost;
+  if (end <= STEPS) (changes[end > 0 ? end : 0] as number) -= cost;
+}
+
 /** What a cut would cost in footprints passed through, at each step from `top` to the limit. */
 function costsOfCuts(footprints: Footprint[], top: number, limit: number, reach: number): Float64Array {
-  const costs = new Float64Array(STEPS + 2);
-  const stepAt = (y: number) => Math.min(STEPS + 1, Math.max(0, Math.ceil(((y - top) / limit) * STEPS)));
-  const add = (from: number, to: number, cost: number) => {
-    (costs[stepAt(from)] as number) += cost;
-    (costs[stepAt(to)] as number) -= cost;
-  };
+  const costs = new Float64Array(STEPS + 1);
+  const stepsPerPixel = STEPS / limit;
   footprints.forEach(({ y, height, weight: fullWeight }) => {
     if (height > limit) return;
     const isStroke = fullWeight <= 1;
     const weight = isStroke && height > TALLEST_REPEATED * limit ? fullWeight * LONG_STROKE_WEIGHT : fullWeight;
-    if (isStroke) add(y - reach, y + height + reach, weight * COST.near);
-    add(y, y + height, weight * COST.tip);
-    add(y + height / 4, y + height - height / 4, weight * COST.middle);
+    const middle = (y + height / 2 - top) * stepsPerPixel;
+    const half = (height / 2) * stepsPerPixel;
+    if (isStroke) addCost(costs, middle, half + reach * stepsPerPixel, weight * COST.near);
+    addCost(costs, middle, half, weight * COST.tip);
+    addCost(costs, middle, half / 2, weight * COST.middle);
   });
   for (let step = 1; step <= STEPS; step++) (costs[step] as number) += costs[step - 1] as number;
   return costs;

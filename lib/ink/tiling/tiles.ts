@@ -5,7 +5,7 @@
 // - A block is ink that lies far from the rest. It is cut into rows, and a row that is too wide is cut again.
 import { type Box, between, grown, intersection, overlaps, union } from '../parse/box.ts';
 import type { Ink } from '../parse/parse.ts';
-import { fromTheTop, type Slice, slice, splitAtGaps, transposed } from './cuts.ts';
+import { fromTheTop, type Slice, slice, splitAtGaps, splitIntoColumns, transposed } from './cuts.ts';
 import { type Footprint, footprintsOf, toFootprint } from './footprints.ts';
 import { clamp, type Legibility, legibilityOf } from './legibility.ts';
 
@@ -55,12 +55,6 @@ interface Tiling {
   cutsWriting: boolean;
   /** How many strokes stand beside the cuts within rows, where lines are broken. */
   besideCuts: number;
-}
-
-/** Groups of footprints from left to right, each sorted from the top. */
-function splitIntoColumns(footprints: Footprint[], gap: number): Footprint[][] {
-  const columns = splitAtGaps(fromTheTop(transposed(footprints)), gap);
-  return columns.map((column) => fromTheTop(transposed(column)));
 }
 
 /** Rows from the top down, each cut from left to right if it is wider than `widestSide` allows. */
@@ -136,8 +130,9 @@ function cutPage(footprints: Footprint[], legibility: Legibility): Tile[] {
   const gap = MAX_SIDE / legibility.best;
   return splitAtGaps(fromTheTop(footprints), gap).flatMap((band) => {
     const box = union(band);
-    if (box.width < gap) return cutBlock(band, box, legibility);
-    const blocks = splitIntoColumns(band, gap).flatMap((column) => splitAtGaps(column, gap));
+    const columns = box.width > gap ? splitIntoColumns(band, gap) : [band];
+    if (columns.length === 1) return cutBlock(band, box, legibility);
+    const blocks = columns.flatMap((column) => splitAtGaps(column, gap));
     return blocks.flatMap((block) => cutBlock(block, union(block), legibility));
   });
 }
