@@ -40,6 +40,32 @@ const slimming: Plugin = {
   },
 };
 
+/** One of Node's modules, as code of which the bundler keeps only the exports that are used. */
+function exportsOf(name: string): string {
+  const builtin = `process.getBuiltinModule('${name}')`;
+  const keys = Object.keys(process.getBuiltinModule(name) ?? {});
+  const named = keys.map((key) => `export const ${key} = /* @__PURE__ */ (() => ${builtin}.${key})();`);
+  return [`export default /* @__PURE__ */ (() => ${builtin})();`, ...named].join('\n');
+}
+
+/** Keeps a short command from loading parts of Node that it never uses. */
+const lazyBuiltins: Plugin = {
+  name: 'lazy-builtins',
+  setup({ onResolve, onLoad }) {
+    // An import reads every export, and these modules load others to answer: streams, worker threads, the terminal.
+    // Each importer gets its own copy, since a shared one would become a chunk.
+    onResolve({ filter: /^node:(fs|util|process)$/ }, ({ path, kind, importer }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin', suffix: `?${importer}` } : undefined,
+    );
+    onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({ contents: exportsOf(path) }));
+    // Commander needs this only for subcommands that are other programs, and we have none.
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /[\\/]commander[\\/]/.test(importer) ? { path, namespace: 'unused' } : undefined,
+    );
+    onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'export default {};' }));
+  },
+};
+
 const packageOf = (specifier: string) => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
 
 export interface Compiled {
@@ -65,7 +91,7 @@ export async function compile(entry: string, name: string, alsoInstalled: string
     platform: 'node',
     target: 'node24',
     external,
-    plugins: [slimming],
+    plugins: [slimming, lazyBuiltins],
     banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
   });
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => packageOf(path)));

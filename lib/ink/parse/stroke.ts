@@ -44,11 +44,12 @@ export class StrokeMaker {
     let bottom = -Infinity;
     let hardest = 0;
     for (let at = 0; at < length; at += channels) {
-      const share = force ? (values[at + 2] as number) * force.factor : 0;
+      let share = force ? (values[at + 2] as number) * force.factor : 0;
+      if (!(share > 0)) share = 0;
+      if (share > 1) share = 1;
       block[end] = ((values[at] as number) - across.origin) * across.factor;
       block[end + 1] = ((values[at + 1] as number) - down.origin) * down.factor;
-      block[end + 2] = share > 0 ? share : 0;
-      if (share > 1) block[end + 2] = 1;
+      block[end + 2] = share;
       // Read back, so that the box holds the points as they were rounded.
       const x = block[end] as number;
       const y = block[end + 1] as number;

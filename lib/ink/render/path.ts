@@ -33,7 +33,8 @@ export function tracePath(path: Float64Array, stroke: Stroke, tile: Tile, nibWid
     const x = ((points[at] as number) - originX) * scale;
     const y = ((points[at + 1] as number) - originY) * scale;
     const width = pressed ? nibWidth * nibFactor(points[at + 2] as number) : nibWidth;
-    const radius = (width > thinnest ? width : thinnest) / 2;
+    let radius = width / 2;
+    if (width < thinnest) radius = thinnest / 2;
 
     if (at === 0) {
       startX = x;

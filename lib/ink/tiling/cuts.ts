@@ -80,10 +80,10 @@ function heightLimit(sorted: Footprint[], top: number, { tallestAt }: Cutting): 
 
 /** Records a cost for the steps around `middle`, as a rise where it starts and a fall where it ends. */
 function addCost(changes: Float64Array, middle: number, half: number, cost: number): void {
-  const start = Math.ceil(middle - half);
-  const end = Math.ceil(middle + half);
-  if (start <= STEPS) (changes[start > 0 ? start : 0] as number) += cost;
-  if (end <= STEPS) (changes[end > 0 ? end : 0] as number) -= cost;
+  const start = Math.max(0, Math.ceil(middle - half) | 0);
+  const end = Math.max(0, Math.ceil(middle + half) | 0);
+  if (start <= STEPS) (changes[start] as number) += cost;
+  if (end <= STEPS) (changes[end] as number) -= cost;
 }
 
 /** What a cut would cost in footprints passed through, at each step from `top` to the limit. */
