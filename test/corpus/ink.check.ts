@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { overlaps } from '../../lib/ink/parse/box.ts';
 import { parseInk } from '../../lib/ink/parse/parse.ts';
 import { planTiles } from '../../lib/ink/tiling/tiles.ts';
+import { fillOf, lecturePages } from '../ink/lectures.ts';
 import { isPaper, picture, positions } from '../ink/support.ts';
 
 const folder = join(import.meta.dirname, '../../../shared/corpus/ink');
@@ -36,3 +38,17 @@ for (const file of readdirSync(folder)) {
     assert.ok(points.filter((point) => isPaper(at(...point))).length <= points.length / 100);
   });
 }
+
+test('the lecture pages fill their tiles at full size, and no stroke is cut', () => {
+  const inks = lecturePages().map((inkml) => parseInk(inkml));
+  const plans = inks.map((ink) => planTiles(ink));
+  assert.deepEqual(
+    plans.map(({ length }) => length),
+    [1, 5],
+  );
+  assert.ok(fillOf(plans.flat()) > 0.75 && plans.flat().every(({ scale }) => scale >= 1));
+  for (const [index, { strokes }] of inks.entries()) {
+    const tilesShowing = ({ box }) => plans[index].filter((tile) => overlaps(tile.box, box)).length;
+    assert.ok(strokes.every((stroke) => tilesShowing(stroke) === 1));
+  }
+});

@@ -74,6 +74,42 @@ test('white, pale, transparent and hair-thin ink all show', async () => {
   assert.ok(darkest(await firstPicture(inkOf(line([[5, 5]], { width: 0.01 })))) < 40);
 });
 
+test('a slanting line has the shape of its nib, and a highlighter does not darken itself', async () => {
+  const [band] = highlight({ x: 0, y: 0, width: 1 });
+  const zigzag = {
+    ...band,
+    points: line([
+      [20, 20],
+      [80, 60],
+      [20, 60],
+      [80, 20],
+    ]).points,
+  };
+  const inkml = toInkml([zigzag]);
+  const chisel = await picture(parseInk(inkml), actualSize(100, 80));
+  assert.deepEqual(chisel.at(50, 40), chisel.at(30, 27));
+  assert.ok(Math.abs(thickness(chisel, [30.5, 27], [0, 1]) - 16.5) < 1.2);
+  const oval = await picture(parseInk(inkml.replace('rectangle', 'ellipse')), actualSize(100, 80));
+  assert.ok(Math.abs(thickness(oval, [30.5, 27], [0, 1]) - 15.2) < 1.2);
+});
+
+test('a thin pen shows on a thick one, with no white edge', async () => {
+  const across = (style) =>
+    line(
+      [
+        [0, 20],
+        [80, 21],
+      ],
+      style,
+    );
+  const ink = inkOf(across({ color: '#0000FF', width: 20 }), across({ color: '#FF0000', width: 1 }));
+  const { at } = await picture(ink, actualSize(80, 40));
+  for (let x = 5; x < 75; x++) {
+    const column = [18, 19, 20, 21, 22].map((y) => at(x, y));
+    assert.ok(column.some(([red]) => red > 140) && column.every(([, green]) => green < 30), `at ${x}`);
+  }
+});
+
 test('a later pen covers an earlier one', async () => {
   const cross = (color, from, to) => line([from, to], { color, width: 8 });
   const ink = inkOf(

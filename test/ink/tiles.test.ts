@@ -54,6 +54,25 @@ test('a long page is cut between lines, from the top down, and never shrunk', ()
   );
 });
 
+test('one wide line makes only its own tile short', () => {
+  const ink = inkOf(prose(130), prose(1, { y: 4820, length: 120 }));
+  const tiles = plan(ink);
+  assert.equal(tiles.length, 4);
+  assert.ok(tiles.slice(0, 3).every(({ height }) => height > 1500));
+  assertUncut(
+    ink.strokes.map(({ box }) => box),
+    tiles,
+  );
+});
+
+test('a tall bracket does not end a tile early', () => {
+  const bracket = line([
+    [30, 500],
+    [30, 1900],
+  ]);
+  assert.equal(plan(inkOf(prose(80), bracket)).length, 2);
+});
+
 test('a line stays with its dots, wherever the cut falls', () => {
   for (let offset = 0; offset < 36; offset += 4) {
     const lines = Array.from({ length: 50 }, (_, row) =>
