@@ -35,7 +35,7 @@ function respell(database: IndexDatabase, term: Term, postings: Postings): strin
 
 /** A lone word of one or two characters is looked for inside titles only when it is nowhere else. */
 function tryInsideTitles({ terms: [term], required, postings }: FoundClause): void {
-  if (!term || required || term.prefix || postings.pageCount > 0) return;
+  if (!term || required || term.prefix || term.words.length > 2 || postings.pageCount > 0) return;
   postings.add({ words: [], titlePart: spelling(term.words) });
 }
 

@@ -118,7 +118,14 @@ function scoreQuery(database: IndexDatabase, ranking: Ranking, query: Query, { c
   if (whole) ranking.add(whole, 1);
   // A query of two words is itself the only pair.
   if (query.whole?.words.length === 2) return;
-  for (const pair of query.pairs.slice(0, MAX_PAIRS)) ranking.addTerm(pair, PAIR_WEIGHT);
+  const telling = new Set(
+    uncommon(
+      database,
+      query.pairs.flatMap(({ words }) => words),
+    ),
+  );
+  const pairs = query.pairs.filter(({ words }) => words.some((word) => telling.has(word)));
+  for (const pair of pairs.slice(0, MAX_PAIRS)) ranking.addTerm(pair, PAIR_WEIGHT);
   for (const bigram of query.bigrams.slice(0, MAX_BIGRAMS)) ranking.addTerm({ words: [bigram] }, BIGRAM_WEIGHT);
 }
 

@@ -37,6 +37,8 @@ export interface Query {
 
 const MAX_QUERY_LENGTH = 1000;
 const MIN_TITLE_PART = 3;
+/** A longer stretch has whole words enough to find its title by. */
+const MAX_TITLE_PART = 40;
 
 // A quote after a digit is an inch mark, and an unpaired one is only a separator.
 const PIECE =
@@ -57,7 +59,8 @@ function trimmedWords(text: string): Word[] {
 function plainTerm(text: string): Term {
   const words = trimmedWords(text);
   const titlePart = spelling(words);
-  return [...titlePart].length < MIN_TITLE_PART ? { words } : { words, titlePart };
+  const { length } = [...titlePart];
+  return length >= MIN_TITLE_PART && length <= MAX_TITLE_PART ? { words, titlePart } : { words };
 }
 
 /** The text as typed, and without its hyphens: `Wi-Fi` also asks for `wifi`. */
