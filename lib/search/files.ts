@@ -56,12 +56,14 @@ export async function startFile(
     renameSync(scratch, join(folder, name));
     return { name, now };
   });
-  const superseded = (entry: string) =>
-    entry.includes('.scratch')
-      ? (statSync(join(folder, entry), { throwIfNoEntry: false })?.mtimeMs ?? now) < now - HOUR
-      : !entry.startsWith(PREFIX) || entry < name;
-  const leftovers = readdirSync(folder).filter((entry) => entry.startsWith('search-') && superseded(entry));
+  function isSuperseded(entry: string): boolean {
+    if (!entry.includes('.scratch')) return !entry.startsWith(PREFIX) || entry < name;
+    // A recent scratch file may be another process's work.
+    const writtenAt = statSync(join(folder, entry), { throwIfNoEntry: false })?.mtimeMs ?? now;
+    return writtenAt < now - HOUR;
+  }
+  const oldFiles = readdirSync(folder).filter((entry) => entry.startsWith('search-') && isSuperseded(entry));
   // Windows keeps a file that is open elsewhere; the next new file clears it away.
-  await Promise.allSettled(leftovers.map((entry) => rm(join(folder, entry))));
+  await Promise.allSettled(oldFiles.map((entry) => rm(join(folder, entry))));
   return join(folder, name);
 }

@@ -82,7 +82,9 @@ export class SearchIndex {
       for (;;) {
         const answer = await this.#inTurn(async () => {
           const lag = await this.#catchUp(source);
-          const gaveWay = lag.behindSections.length > 0 && this.#runtime.clock.now() < deadline && this.#timeIsUp();
+          // If it stopped for another caller's deadline, this one queues again behind that caller.
+          const hasTimeLeft = this.#runtime.clock.now() < deadline;
+          const gaveWay = lag.behindSections.length > 0 && hasTimeLeft && this.#timeIsUp();
           return gaveWay ? undefined : { ...lag, value: this.#read(queries) };
         });
         if (answer) return answer;
@@ -201,10 +203,9 @@ export class SearchIndex {
     const update = async (database: IndexDatabase, maxReads: number) => {
       await followSource(database, source);
       if ((await source.transcriptCursor) !== database.state().transcript_cursor) {
-        transcriptsBehind = await readTranscripts(database, store).then(
-          () => false,
-          (error) => ignoring('store-unavailable')(error) ?? true,
-        );
+        const reading = readTranscripts(database, store).then(() => true);
+        const wasRead = await reading.catch(ignoring('store-unavailable'));
+        transcriptsBehind = !wasRead;
       }
       await applyTranscripts(database);
       return readSections(runtime, database, source, { timeIsUp, maxReads });

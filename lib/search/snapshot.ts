@@ -132,7 +132,9 @@ export async function refreshSnapshot(runtime: Runtime, database: IndexDatabase)
   // Another instance has published since, and what this one counted is in that snapshot.
   if (sound && isLater(previous, database.state().snapshot)) notePublished(database, previous.id);
   const { lag } = database.one<{ lag: number }>('SELECT count(*) AS lag FROM unpublished');
-  const due = !sound || lag > MAX_LAG || (database.state().removals > 0 && clock.now() - takenAt(previous.id) >= DAY);
+  const isDayOld = previous !== undefined && clock.now() - takenAt(previous.id) >= DAY;
+  const holdsDeletedText = database.state().removals > 0;
+  const due = !sound || lag > MAX_LAG || (holdsDeletedText && isDayOld);
   const current = due ? await replaceSnapshot(runtime, database, previous) : previous;
   for (const name of stored) {
     if (name === POINTER || namesOf(current).includes(name)) continue;

@@ -43,6 +43,8 @@ export interface Transcripts {
 const countTexts = (records: TranscriptRecord[]) =>
   records.filter((record) => record.kind === 'ink' && textOf(record)).length;
 
+const charactersIn = (record: InkRecord | undefined) => [record?.whole?.text, ...(record?.tiles ?? [])].join('').length;
+
 function checkSave({ inkId, text, tile, tileCount }: Save): void {
   if (!inkIdSchema.safeParse(inkId).success) {
     throw new Failure('invalid', 'That is not an ink id. Pass the ink.id that get_page_content returned.');
@@ -71,12 +73,12 @@ function partsAfter(
 ): Pick<InkRecord, 'whole' | 'tiles'> {
   if (tile === undefined) return { whole: { text, complete: true }, tiles: [] };
   const sameTiling = current?.tiles.length === tileCount && hasCurrentTiling(current);
-  const tiles = (sameTiling ? current.tiles : Array<string | null>(tileCount).fill(null)).with(tile - 1, text);
-  if (!tiles.includes(null) || !current || !textOf(current)) return { tiles };
-  return {
-    tiles,
-    whole: sameTiling ? current.whole : { text: textOf(current), complete: missingTiles(current).length === 0 },
-  };
+  const savedTiles = sameTiling ? current.tiles : Array<string | null>(tileCount).fill(null);
+  const tiles = savedTiles.with(tile - 1, text);
+  const isComplete = !tiles.includes(null);
+  if (isComplete || !current || !textOf(current)) return { tiles };
+  if (sameTiling) return { tiles, whole: current.whole };
+  return { tiles, whole: { text: textOf(current), complete: missingTiles(current).length === 0 } };
 }
 
 export function openTranscripts(runtime: Runtime): Transcripts {
@@ -97,8 +99,7 @@ export function openTranscripts(runtime: Runtime): Transcripts {
         const next: InkRecord = { kind: 'ink', inkId, savedAt, earlier, ...partsAfter(current, save) };
         if (save.tile !== undefined) next.renderVersion = RENDER_VERSION;
         checkLength(next);
-        const parts = (record?: InkRecord) => [record?.whole?.text, ...(record?.tiles ?? [])].join('');
-        const replaced = parts(current).length + save.text.length - parts(next).length;
+        const replaced = charactersIn(current) + save.text.length - charactersIn(next);
         outcome = { missingTiles: missingTiles(next), replacedCharacters: Math.max(0, replaced) };
         return next;
       });

@@ -29,16 +29,9 @@ const TESTS: Record<MatchedBy, (name: string, wanted: string) => boolean> = {
 /** A whole name in an earlier pool wins over one in a later pool, and any whole name over a part. */
 export function matchName<T>(wanted: string, pools: T[][], nameOf: (item: T) => string, purpose: Purpose): Matches<T> {
   const folded = foldName(wanted);
-  const tries = [
-    ...pools.flatMap(
-      (pool) =>
-        [
-          { pool, matchedBy: 'exact' },
-          { pool, matchedBy: 'without-prefix' },
-        ] as const,
-    ),
-    ...(purpose === 'read' ? pools.map((pool) => ({ pool, matchedBy: 'substring' }) as const) : []),
-  ];
+  const tries: { pool: T[]; matchedBy: MatchedBy }[] = [];
+  for (const pool of pools) tries.push({ pool, matchedBy: 'exact' }, { pool, matchedBy: 'without-prefix' });
+  if (purpose === 'read') for (const pool of pools) tries.push({ pool, matchedBy: 'substring' });
   for (const { pool, matchedBy } of tries) {
     const found = pool.filter((item) => TESTS[matchedBy](foldName(nameOf(item)), folded));
     if (found.length > 0) return { matchedBy, found };
