@@ -66,6 +66,7 @@ export const jobs = {
   // Search
 
   // History and export
+  planUndo: job('Planning this undo', () => import('../page/edit/undo/undo.ts'), 'planUndo', EDIT),
   diffPages: job('Comparing these versions', () => import('../page/read/diff.ts'), 'diffPages', EDIT),
   strokeIds: job("Reading this page's ink", () => import('./ink.ts'), 'strokeIds', INK),
   referencesOf: job('Reading this page', () => import('../page/read/portable.ts'), 'referencesOf', PAGE),

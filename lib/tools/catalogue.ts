@@ -25,6 +25,7 @@ import { saveTranscript } from './save-transcript.ts';
 import { searchPages } from './search-pages.ts';
 import { setTodo } from './set-todo.ts';
 import type { Tool } from './tool.ts';
+import { undoChange } from './undo-change.ts';
 import { updatePageTitle } from './update-page-title.ts';
 import { viewPage } from './view-page.ts';
 
@@ -58,6 +59,7 @@ export const TOOLS: Tool[] = [
   movePage,
   movePages,
   deletePage,
+  undoChange,
 ];
 
 /** A tool as `tools/list` shows it. */

@@ -7,7 +7,7 @@ const byName = (list, name) => list.find((each) => (each.displayName ?? each.tit
 for (const transport of ['serve', 'stdio']) {
   test(`through ${transport}, a client browses the demo, sees handwriting, creates, appends and renames`, async (t) => {
     const { client, call } = await terminal(t)[transport](['--demo']);
-    assert.equal((await client.listTools()).tools.length, 25);
+    assert.equal((await client.listTools()).tools.length, 28);
 
     const containerId = byName((await call('list_notebooks')).notebooks, 'Journal').id;
     const { children } = await call('list_sections', { containerType: 'notebook', containerId });

@@ -3,9 +3,9 @@ import { test } from 'node:test';
 import { smallAccount } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
-test('all 26 tools have a title, say when to use them, and fit in 20,000 characters', async (t) => {
+test('all 28 tools have a title, say when to use them, and fit in 20,000 characters', async (t) => {
   const { tools } = await (await worldFor(t)).client.listTools();
-  assert.equal(new Set(tools.map(({ name }) => name)).size, 26);
+  assert.equal(new Set(tools.map(({ name }) => name)).size, 28);
   assert.ok(JSON.stringify(tools).length <= 20_000, `${JSON.stringify(tools).length} characters`);
   for (const { name, title, description, annotations, outputSchema } of tools) {
     assert.ok(title, name);
@@ -21,6 +21,7 @@ test('all 26 tools have a title, say when to use them, and fit in 20,000 charact
     'move_page',
     'move_pages',
     'delete_page',
+    'undo_change',
   ]);
 });
 

@@ -32,19 +32,21 @@ export function inOrder(versions: Version[]): Version[] {
   return ordered;
 }
 
-/** The index of the version that stood for the shortest time. Those that stood overnight are thus the last to go. */
-function shortestLived(versions: Version[]): number {
+/** The index of the version whose loss leaves the shortest time unknown. Those that stood overnight are the last to go. */
+function leastMissed(versions: Version[]): number {
   const spared = versions.length > 2 * RECENT_VERSIONS ? RECENT_VERSIONS : 1;
-  const lifetimes = versions
-    .slice(1, -spared)
-    .map(({ firstSeenAt }, index) => (versions[index + 2]?.firstSeenAt ?? Infinity) - firstSeenAt);
-  return 1 + lifetimes.indexOf(Math.min(...lifetimes));
+  const unknownSpans = versions.slice(1, -spared).map(({ firstSeenAt }, previous) => {
+    const start = versions[previous]?.thinnedFrom ?? firstSeenAt;
+    const end = versions[previous + 2]?.firstSeenAt ?? Infinity;
+    return end - start;
+  });
+  return 1 + unknownSpans.indexOf(Math.min(...unknownSpans));
 }
 
 function thinned(versions: Version[]): Version[] {
   const kept = [...versions];
   while (kept.length > 2 && (kept.length > MAX_VERSIONS || sizeOf(kept) > MAX_BYTES)) {
-    const index = shortestLived(kept);
+    const index = leastMissed(kept);
     const [dropped] = kept.splice(index, 1);
     const previous = kept[index - 1];
     if (previous) kept[index - 1] = { ...previous, thinnedFrom: previous.thinnedFrom ?? dropped?.firstSeenAt };

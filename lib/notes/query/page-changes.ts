@@ -59,7 +59,7 @@ function doubtAbout(version: Version, next: Version | undefined, since: number):
   }
   if (!next || since <= version.lastSeenAt) return undefined;
   const span = `between ${timestamp(version.lastSeenAt)} and ${timestamp(next.firstSeenAt)}`;
-  const wasThinned = since >= (version.thinnedFrom ?? Infinity);
+  const wasThinned = since >= Math.floor(version.thinnedFrom ?? Infinity);
   return wasThinned
     ? `The page changed so often that its versions from ${span} were not kept. The diff includes changes from before the date asked for.`
     : `The page changed at some time ${span}, so part of the diff may be from before the date asked for.`;

@@ -71,7 +71,7 @@ function append(call: Call, located: LocatedPage, fragment: string, { position =
       function explain(error: unknown) {
         if (isFailure(error, 'conflict') && !/<div\b/i.test(page.html)) throw new Failure('unsupported', NO_OUTLINE);
       }
-      return { commands, parts, evidence, result, change, explain };
+      return { commands, parts, evidence, result, change, explain, reversal: { kind: 'append', page } };
     },
 
     async look({ marker, evidence }) {

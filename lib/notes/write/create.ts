@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { compute } from '../../compute/compute.ts';
 import { addNewPage } from '../../mirror/changes.ts';
-import { type Section, stampTime } from '../../mirror/session.ts';
+import { changeIdOf, type Section, stampTime } from '../../mirror/session.ts';
 import { tidyName } from '../../page/model/names.ts';
 import type { PageInfo } from '../../page/model/source.ts';
 import { pageDocument } from '../../page/write/document.ts';
@@ -17,6 +17,7 @@ import { withGraphAt } from './graph.ts';
 import { showsAddition } from './marker.ts';
 import { runWrite } from './pipeline.ts';
 import { renamePage } from './rename.ts';
+import { recordCreation } from './undo/record.ts';
 import { Uploads } from './uploads.ts';
 
 /** Each costs a request. */
@@ -70,7 +71,8 @@ function send(call: Call, wanted: NewPage) {
   const { section, title, fragment } = wanted;
   const landed = (page: PageInfo) => ({ result: { page }, change: addNewPage(section, page) });
   const uploads = new Uploads(call);
-  return runWrite<string[], { page: PageInfo }>(call, {
+  let sent = pageDocument(title, fragment);
+  return runWrite<string[], { page: PageInfo; changeId?: string }>(call, {
     identity: ['create', section.id, title, fragment],
     target: { sectionId: section.id },
     evidenceSchema: z.array(z.string()),
@@ -80,6 +82,7 @@ function send(call: Call, wanted: NewPage) {
       const namesakes = stored.filter((page) => hasTitle(page, title)).map((page) => page.id);
       const marked = pageDocument(title, await compute.markFragment(fragment, marker));
       const { document, parts } = await uploads.forNewPage(marked);
+      sent = document;
       const create = () => withGraphAt(call, section, (endpoints) => endpoints.createPage(section.id, document, parts));
       return { evidence: namesakes, send: () => create().then(landed) };
     },
@@ -89,23 +92,26 @@ function send(call: Call, wanted: NewPage) {
       return typeof found === 'string' ? found : landed(found);
     },
 
-    // A page made right after its section can lose its title.
-    async followUp({ page }) {
-      if (page.title !== '' || title === '') return { page };
+    async followUp({ page }, marker) {
+      const changeId = changeIdOf(page.id, marker);
+      await recordCreation(call, { section, page: { ...page, addedAt: 0 } }, changeId, sent);
+      // A page made right after its section can lose its title.
+      if (page.title !== '' || title === '') return { page, changeId };
       const renamed = await renamePage(call, page.id, title).catch(ignoring());
-      return { page: renamed ? { ...page, title } : page };
+      return { page: renamed ? { ...page, title } : page, changeId };
     },
   });
 }
 
 async function create(call: Call, wanted: NewPage) {
   const { section, title } = wanted;
-  const { page, alreadySaved } = await send(call, wanted);
+  const { page, changeId, alreadySaved } = await send(call, wanted);
   const hasItsTitle = page.title !== '' || title === '';
   return {
     created: true,
     ...identify(call, { section, page: { ...page, title: hasItsTitle ? title : '', addedAt: 0 } }),
     sectionId: section.id,
+    changeId,
     alreadySaved,
     note: hasItsTitle ? undefined : TITLE_LOST,
   };

@@ -5,11 +5,13 @@ import * as changes from '../../mirror/changes.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
 import type { planEdits, planTodo } from '../../page/edit/edit.ts';
 import { editEvidenceSchema } from '../../page/edit/evidence-schema.ts';
+import type { PageContent } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import type { Call } from '../call.ts';
 import { locatePage } from '../read/locate.ts';
 import { fetchSettled, fetchShown } from './graph.ts';
 import { patchPage } from './patch.ts';
+import type { Reversal } from './undo/record.ts';
 import { Uploads } from './uploads.ts';
 
 const MAX_QUOTED = 2000;
@@ -25,26 +27,30 @@ const evidenceSchema = z.object({
 });
 type Evidence = z.infer<typeof evidenceSchema>;
 
-type Planner = (html: string) => Promise<ReturnType<typeof planEdits>>;
+/** `removedMedia` is the HTML of pictures and files that leave the page, and are kept for an undo. */
+type Planner = (html: string) => Promise<ReturnType<typeof planEdits> & { removedMedia?: string[] }>;
 
 interface Rewrite {
   /** Equal for two calls that ask for the same thing. */
   request: unknown;
+  about: Pick<Reversal, 'kind' | 'undoes'>;
   planner: Planner;
+  uploads?: Uploads;
   isIdempotent: boolean;
   /** Whether to refuse it if text that ink marks would move. */
-  heedsInk: boolean;
+  heedsInk(page: PageContent): boolean | Promise<boolean>;
 }
 
 async function planOnPage(call: Call, located: LocatedPage, planner: Planner, uploads: Uploads) {
   const { clock } = call.runtime;
   for (;;) {
-    const { html, ink } = await fetchSettled(call, located);
+    const page = await fetchSettled(call, located);
+    const { html } = page;
     const plan = await planner(html);
-    const contents = plan.commands.map(({ content }) => content);
+    const contents = [...plan.commands.map(({ content }) => content), ...(plan.removedMedia ?? [])];
     const startedAt = clock.now();
     const fetchedAny = await uploads.collect(contents, { ...located, html });
-    if (!fetchedAny || clock.now() - startedAt < QUICK_DOWNLOAD_MS) return { html, ink, plan };
+    if (!fetchedAny || clock.now() - startedAt < QUICK_DOWNLOAD_MS) return { page, plan };
   }
 }
 
@@ -58,9 +64,8 @@ const quoted = ({ before, after }: Evidence['changes'][number]) => ({
   after: after.slice(0, MAX_QUOTED),
 });
 
-async function rewrite(call: Call, pageId: string, { request, planner, isIdempotent, heedsInk }: Rewrite) {
-  const located = await locatePage(call, pageId);
-  const uploads = new Uploads(call);
+export function rewrite(call: Call, located: LocatedPage, wanted: Rewrite) {
+  const { request, about, planner, isIdempotent, heedsInk, uploads = new Uploads(call) } = wanted;
   return patchPage<Evidence, { changed: boolean; changes: Evidence['changes'] }>(call, located, {
     kind: 'edit',
     request: [request],
@@ -68,16 +73,18 @@ async function rewrite(call: Call, pageId: string, { request, planner, isIdempot
     isIdempotent,
 
     async plan() {
-      const { html, ink, plan } = await planOnPage(call, located, planner, uploads);
+      const { page, plan } = await planOnPage(call, located, planner, uploads);
+      const { html, ink } = page;
       if (plan.commands.length === 0) return { result: { changed: false, changes: plan.changes } };
       const { commands, parts } = await uploads.forUpdate(plan.commands, { ...located, html });
-      if (heedsInk && ink) await compute.refuseToMoveMarkedText(html, ink, commands);
+      if (ink && (await heedsInk(page))) await compute.refuseToMoveMarkedText(html, ink, commands);
       const before = changes.visibleHash(await compute.readPage(html));
       const willShow = plan.changes.some((change) => change.before !== change.after);
       return {
         commands,
         parts,
         evidence: { before, changes: plan.changes.map(quoted), lines: plan.evidence },
+        reversal: { ...about, page, files: uploads.downloaded },
         result: { changed: true, changes: plan.changes },
         change: willShow ? changes.editPage(before) : changes.noChange(),
       };
@@ -92,12 +99,26 @@ async function rewrite(call: Call, pageId: string, { request, planner, isIdempot
   });
 }
 
-export function editPage(call: Call, pageId: string, edits: Parameters<typeof planEdits>[1], ignoreInk = false) {
+export async function editPage(call: Call, pageId: string, edits: Parameters<typeof planEdits>[1], ignoreInk = false) {
   const planner: Planner = (html) => compute.planEdits(html, edits);
-  return rewrite(call, pageId, { request: edits, planner, isIdempotent: false, heedsInk: !ignoreInk });
+  const located = await locatePage(call, pageId);
+  return rewrite(call, located, {
+    request: edits,
+    about: { kind: 'edit' },
+    planner,
+    isIdempotent: false,
+    heedsInk: () => !ignoreInk,
+  });
 }
 
-export function setTodo(call: Call, pageId: string, todo: Parameters<typeof planTodo>[1]) {
+export async function setTodo(call: Call, pageId: string, todo: Parameters<typeof planTodo>[1]) {
   const planner: Planner = (html) => compute.planTodo(html, todo);
-  return rewrite(call, pageId, { request: todo, planner, isIdempotent: true, heedsInk: false });
+  const located = await locatePage(call, pageId);
+  return rewrite(call, located, {
+    request: todo,
+    about: { kind: 'tick' },
+    planner,
+    isIdempotent: true,
+    heedsInk: () => false,
+  });
 }

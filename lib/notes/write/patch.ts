@@ -1,5 +1,5 @@
 // What all writes to an existing page share. Each kind of them is a `Patch`, in a file of its own.
-import type { LocatedPage } from '../../mirror/session.ts';
+import { changeIdOf, type LocatedPage } from '../../mirror/session.ts';
 import type { Part, PatchCommand } from '../../page/model/patch.ts';
 import { ignoring, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
@@ -9,12 +9,14 @@ import { advanceMoveOf, BEING_MOVED, refuseIfBeingMoved } from './move/guard.ts'
 import { type PageState, readPageState, savePageState } from './page-state.ts';
 import { type Landed, runWrite, type Write } from './pipeline.ts';
 import { instantNow } from './time.ts';
+import { type Reversal, recordLanding, recordPatch } from './undo/record.ts';
 
 export interface PlannedPatch<Evidence, Result> extends Landed<Result> {
   commands: PatchCommand[];
   /** The bytes of the pictures and files that the commands name. */
   parts?: Part[];
   evidence: Evidence;
+  reversal: Reversal;
   /** May throw a clearer failure in place of OneNote's refusal. */
   explain?(error: unknown): void;
 }
@@ -45,7 +47,7 @@ async function patchOnce<Evidence, Result extends object>(
   const { section, page } = located;
   const state: PageState = (await readPageState(call, page.id).catch(ignoring('store-unavailable'))) ?? {};
   const noteWrite = () => savePageState(call, page.id, { ...state, lastWrite: instantNow(call) });
-  return runWrite<Evidence, Result>(call, {
+  return runWrite<Evidence, Result & { changeId?: string }>(call, {
     ...patch,
     identity: [patch.kind, state.firstId ?? page.id, ...patch.request],
     target: { sectionId: section.id, pageId: page.id },
@@ -54,7 +56,13 @@ async function patchOnce<Evidence, Result extends object>(
       const planned = await patch.plan(marker);
       if (!('commands' in planned)) return planned;
       await noteWrite().catch(ignoring('store-unavailable'));
+      await recordPatch(call, located, changeIdOf(page.id, marker), planned.commands, planned.reversal);
       return { evidence: planned.evidence, send: () => send(call, located, planned).then(() => planned) };
+    },
+    async followUp(result, marker) {
+      const changeId = changeIdOf(page.id, marker);
+      await recordLanding(call, located, changeId);
+      return { ...result, changeId };
     },
   });
 }

@@ -50,7 +50,7 @@ export interface Write<Evidence, Result> {
   /** Whether OneNote shows an attempt whose outcome is unknown. */
   look(attempt: Attempt<Evidence>): Promise<LookResult<Result>>;
   /** Further work on a write that has landed, during which its attempt is still remembered. */
-  followUp?(result: Result): Promise<Result>;
+  followUp?(result: Result, marker: string): Promise<Result>;
 }
 
 export type Written<Result> = Result & { alreadySaved?: true };
@@ -201,7 +201,7 @@ class Pipeline<Evidence, Result extends object> {
 
   /** The attempt is forgotten only when its caller is there to hear the result. */
   async #settle(attempt: Attempt<Evidence>, landed: Result): Promise<Result> {
-    const result = (await this.#write.followUp?.(landed)) ?? landed;
+    const result = (await this.#write.followUp?.(landed, attempt.marker)) ?? landed;
     if (!this.#call.callerLeft?.aborted) await this.#record.clear(attempt);
     // Asked again, since the caller may have left while the record was cleared.
     if (this.#call.callerLeft?.aborted) await this.#record.save({ ...attempt, result }).catch(ignoring('too-large'));

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import * as changes from '../../mirror/changes.ts';
+import type { LocatedPage } from '../../mirror/session.ts';
 import { tidyName } from '../../page/model/names.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
@@ -15,10 +16,14 @@ function withHint(error: unknown): never {
   throw new Failure(error.kind, `${error.message} ${OLD_PAGES}`, error);
 }
 
-export async function renamePage(call: Call, pageId: string, newTitle: string) {
-  const located = await locatePage(call, pageId);
+interface Undoing {
+  undoes: string;
+  /** May refuse, given the title that would be replaced. */
+  check(previousTitle: string): Promise<void>;
+}
+
+export function setTitle(call: Call, located: LocatedPage, title: string, undoing?: Undoing) {
   const { section, page } = located;
-  const title = cleanTitle(newTitle);
 
   async function shownTitle(): Promise<string> {
     const shown = await withGraphAt(call, section, (endpoints) => endpoints.page(page.id));
@@ -32,7 +37,7 @@ export async function renamePage(call: Call, pageId: string, newTitle: string) {
 
   return patchPage(call, located, {
     kind: 'rename',
-    request: [title],
+    request: undoing ? [title, undoing.undoes] : [title],
     evidenceSchema: z.string(),
     isIdempotent: true,
 
@@ -41,8 +46,14 @@ export async function renamePage(call: Call, pageId: string, newTitle: string) {
       if (call.mirror.changes.isNew(page.id)) await fetchShown(call, located);
       // The mirror may have missed a rename, and the title that we replace must not be lost.
       const previousTitle = call.mirror.changes.actualTitle(page.id, await shownTitle());
+      await undoing?.check(previousTitle);
+      const reversal = {
+        kind: 'rename',
+        undoes: undoing?.undoes,
+        titles: { before: previousTitle, after: title },
+      } as const;
       const command = { target: 'title', action: 'replace', content: title } as const;
-      return { commands: [command], evidence: previousTitle, ...renamed(previousTitle) };
+      return { commands: [command], evidence: previousTitle, reversal, ...renamed(previousTitle) };
     },
 
     async look({ evidence: previousTitle }) {
@@ -50,4 +61,8 @@ export async function renamePage(call: Call, pageId: string, newTitle: string) {
       return isShown ? renamed(previousTitle) : 'absent';
     },
   }).catch(withHint);
+}
+
+export async function renamePage(call: Call, pageId: string, newTitle: string) {
+  return setTitle(call, await locatePage(call, pageId), cleanTitle(newTitle));
 }

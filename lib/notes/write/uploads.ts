@@ -1,10 +1,10 @@
 // Finds the bytes of the pictures and files in a write. They come from a `data:` address or from OneNote, and never from
 // a local file or any other address.
 import { compute } from '../../compute/compute.ts';
-import type { LocatedPage } from '../../mirror/session.ts';
+import type { KeptFile, LocatedPage } from '../../mirror/session.ts';
 import { MAX_REQUEST_BYTES, type Part, type PatchCommand } from '../../page/model/patch.ts';
 import type { Upload } from '../../page/write/parts.ts';
-import { isDataAddress, isPictureType, type Reference, referenceIn } from '../../page/write/sources.ts';
+import { isDataAddress, isMediaSource, isPictureType, type Reference, referenceIn } from '../../page/write/sources.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { openPage } from '../read/locate.ts';
@@ -26,6 +26,17 @@ export class Uploads {
 
   constructor(call: Call) {
     this.#call = call;
+  }
+
+  /** Those that were on the page, and that the write replaces or removes. */
+  get downloaded(): KeptFile[] {
+    const fromPage = [...this.#bySource].filter(([source]) => !isMediaSource(source));
+    return fromPage.map(([url, { type, bytes }]) => ({ url, type, bytes }));
+  }
+
+  /** Supplies the bytes for a source, which is then not fetched. */
+  provide(source: string, { type, bytes }: Upload): void {
+    this.#bySource.set(source, { type, bytes });
   }
 
   /** Says whether there were any that it did not have yet. */

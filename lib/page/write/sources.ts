@@ -15,6 +15,9 @@ export function referenceIn(source: string): Reference | undefined {
   return ref ? { pageId, ref } : undefined;
 }
 
+/** The source of a picture or file that an undo brings back. No page has this id. */
+export const keptSource = (index: number): string => `kept/file-${index + 1}`;
+
 export const isDataAddress = (source: string): boolean => /^data:/i.test(source);
 export const isMediaSource = (source: string): boolean => isDataAddress(source) || !!referenceIn(source);
 /** The types that Graph lists for pictures. */

@@ -40,16 +40,21 @@ async function binFor(call: Call, section: Section, notebookId: string): Promise
   );
 }
 
-export async function deletePage(call: Call, idOrLink: string, title: string) {
-  const pageId = await pageIdOf(call, idOrLink);
+/** `check` may refuse. It is called only for a move that has not begun. */
+export async function moveToBin(
+  call: Call,
+  pageId: string,
+  check: (located: LocatedPage) => Promise<void>,
+  undoes?: string,
+) {
   let notebookId: string | undefined;
   async function plan() {
     const located = await call.mirror.locatePage(pageId);
-    await checkTitle(call, located, title);
+    await check(located);
     notebookId = await notebookIdOf(call, located.section);
     return { located, destination: await binFor(call, located.section, notebookId) };
   }
-  const moved = await moveOne(call, { kind: 'delete', pageId, plan });
+  const moved = await moveOne(call, { kind: 'delete', pageId, plan, undoes });
   notebookId ??= call.mirror.catalog.sections.get(moved.previousSectionId ?? '')?.notebookId;
   return {
     deleted: true,
@@ -57,4 +62,8 @@ export async function deletePage(call: Call, idOrLink: string, title: string) {
     path: call.mirror.pathOf({ name: BIN_NAME, parentId: notebookId }),
     restore: 'Call move_page with this id, and previousSectionId as sectionId.',
   };
+}
+
+export async function deletePage(call: Call, idOrLink: string, title: string) {
+  return moveToBin(call, await pageIdOf(call, idOrLink), (located) => checkTitle(call, located, title));
 }

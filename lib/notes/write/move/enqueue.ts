@@ -16,6 +16,7 @@ export interface MoveRequest {
   pageId: string;
   /** Absent for a `delete`, whose destination depends on the page. */
   destination?: Section;
+  undoes?: string | undefined;
   /** Called only for a move that has not begun. */
   plan(): Promise<{ located: LocatedPage; destination: Section }>;
 }
@@ -55,11 +56,18 @@ async function earlierJob(batch: Batch, request: MoveRequest): Promise<MoveJob |
   );
 }
 
-function newJob(call: Call, kind: MoveJob['kind'], { section, page }: LocatedPage, destination: Section): MoveJob {
+function newJob(
+  call: Call,
+  { kind, undoes }: MoveRequest,
+  { section, page }: LocatedPage,
+  destination: Section,
+): MoveJob {
   return {
     kind,
     pageId: page.id,
     title: page.title,
+    created: page.created,
+    undoes,
     source: { id: section.id, location: section.location },
     destination: { id: destination.id, location: destination.location },
     queuedAt: call.runtime.clock.now(),
@@ -90,7 +98,7 @@ async function finishedByOldAttempt(batch: Batch, request: MoveRequest, error: u
   const { section, page } = await call.mirror.locatePage(copyId);
   const original = { section: { ...section, id: '' }, page: { ...page, id: request.pageId } };
   const copy = { id: copyId, found: { at: attempt.sentAt, skewMs: 0 }, page };
-  const job = { ...newJob(call, request.kind, original, section), copy, verifiedVersion: '' };
+  const job = { ...newJob(call, request, original, section), copy, verifiedVersion: '' };
   batch.finished.add(job);
   return job;
 }
@@ -102,7 +110,7 @@ async function checkedJob(batch: Batch, request: MoveRequest, mayQueueUnchecked:
   if (located.section.id === destination.id && request.kind !== 'copy') {
     throw new Failure('invalid', 'The page is already in that section.');
   }
-  const job = newJob(call, request.kind, located, destination);
+  const job = newJob(call, request, located, destination);
   if (await resumeOldAttempt(call, job)) return job;
   try {
     await checkMove(batch, job);

@@ -35,6 +35,8 @@ export const moveJobSchema = z.object({
   source: placeSchema,
   destination: placeSchema,
   queuedAt: z.number(),
+  /** The id of the change that this move reverses. */
+  undoes: z.string().optional(),
   /** The source's stamp before the copy, if the section had been quiet for long. */
   quietStamp: z.string().optional(),
   /** Stored before the copy is asked for. */

@@ -6,6 +6,7 @@ import { identify } from '../../read/entries.ts';
 import { idOfLink, isLink } from '../../read/links.ts';
 import { locateSection } from '../../read/locate.ts';
 import { withClaim } from '../claim.ts';
+import { changeIdOfJob } from '../undo/record.ts';
 import { advance } from './advance.ts';
 import { Batch } from './batch.ts';
 import { enqueue, type MoveRequest } from './enqueue.ts';
@@ -64,6 +65,7 @@ function resultOf(batch: Batch, job: MoveJob, wasMoved: boolean) {
     sectionId: job.destination.id,
     previousId: job.pageId,
     previousSectionId: job.source.id || undefined,
+    changeId: changeIdOfJob(job),
     alreadySaved: wasMoved || undefined,
     originalPending: originalPending || undefined,
     note: originalPending ? originalNote(call, job) : undefined,

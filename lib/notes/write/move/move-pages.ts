@@ -4,6 +4,7 @@ import { Failure, ignoring, isFailure } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
 import { locateSection } from '../../read/locate.ts';
 import { busy } from '../claim.ts';
+import { changeIdOfJob } from '../undo/record.ts';
 import { advance } from './advance.ts';
 import { Batch } from './batch.ts';
 import { enqueue } from './enqueue.ts';
@@ -26,6 +27,8 @@ const LEFT_TO_SYNC =
   'Sync finishes the queued moves, and removes each pending original unless it has changed. get_status shows the queue.';
 
 const refusal = (pageId: string, reason: string): Refusal => ({ pageId, reason: reason.slice(0, MAX_REASON) });
+
+const entryOf = (job: MoveJob) => ({ pageId: job.pageId, createdDateTime: job.created, changeId: changeIdOfJob(job) });
 
 /** A page that the mirror lacks costs a request, unless a listing for an earlier move has shown it. */
 async function locate({ call, jobs, listings }: Batch, pageId: string): Promise<LocatedPage> {
@@ -77,11 +80,11 @@ export async function movePages(call: Call, moves: Move[]) {
   const batch = new Batch(call);
   const { underWay, refused } = await carryOut(batch, moves).finally(() => batch.release());
   const moved = underWay.filter(isVerified).map((job) => ({
-    pageId: job.pageId,
+    ...entryOf(job),
     id: job.copy?.id,
     originalPending: batch.finished.has(job) ? undefined : true,
   }));
-  const queued = underWay.filter((job) => !isVerified(job)).map(({ pageId }) => ({ pageId }));
+  const queued = underWay.filter((job) => !isVerified(job)).map(entryOf);
   const forecast = await queueForecast(call).catch(ignoring('store-unavailable'));
   const isAllDone = underWay.every((job) => batch.finished.has(job));
   return {

@@ -8,6 +8,7 @@ import { ignoring } from '../../../platform/errors.ts';
 import { digest } from '../../../platform/hash.ts';
 import { readPageState, savePageState } from '../page-state.ts';
 import { elapsedSince } from '../time.ts';
+import { recordMove } from '../undo/record.ts';
 import type { Batch } from './batch.ts';
 import { fingerprintOf, hashOfFile, NOT_READY, versionOf } from './compare.ts';
 import { isVerified, type MoveJob, sectionAt } from './jobs.ts';
@@ -64,6 +65,7 @@ async function verify(batch: Batch, job: MoveJob, copy: Copy): Promise<Verdict> 
   if (files !== 'equal') return files;
 
   const page = copy.page ?? (await describeCopy(batch, job, copy));
+  await recordMove(batch.call, job, { ...page, title: job.title }, copied);
   return { copy: { ...copy, page: { ...page, title: job.title } }, verifiedVersion: version };
 }
 

@@ -1,0 +1,82 @@
+// Tells the page's history of each write, so that it can be listed and undone. A write goes ahead even if this fails.
+import type { Fetched } from '../../../mirror/changes.ts';
+import { changeIdOf, type LocatedPage, type NewChange, sightingAt } from '../../../mirror/session.ts';
+import type { PatchCommand } from '../../../page/model/patch.ts';
+import type { PageContent, PageInfo } from '../../../page/model/source.ts';
+import { ignoring } from '../../../platform/errors.ts';
+import type { Call } from '../../call.ts';
+import { type MoveJob, sectionAt } from '../move/jobs.ts';
+
+/** What undoing a PATCH takes, besides its commands. */
+export interface Reversal extends Pick<NewChange, 'kind' | 'undoes' | 'titles' | 'files'> {
+  /** The page that the commands were made for. */
+  page?: Fetched;
+}
+
+const DATA_ADDRESS = /(?<= (?:src|data)="data:)[^"]*/g;
+
+async function unlessDown({ mirror, runtime }: Call, record: () => Promise<void>): Promise<void> {
+  const storeIsDown = mirror.offline && runtime.settings.MIRROR_READ_ENABLED;
+  if (!storeIsDown) await record().catch(ignoring('store-unavailable', 'too-large'));
+}
+
+/** Only a picture's place matters here. Its bytes are fetched if it is ever removed. */
+const withoutBytes = (command: PatchCommand): PatchCommand => ({
+  ...command,
+  content: command.content.replace(DATA_ADDRESS, ''),
+});
+
+export function recordPatch(
+  call: Call,
+  located: LocatedPage,
+  id: string,
+  commands: PatchCommand[],
+  reversal: Reversal,
+) {
+  const { page, ...about } = reversal;
+  return unlessDown(call, async () => {
+    if (call.mirror.history.whyNone(located)) return;
+    const sightings = page ? await call.mirror.storedSightings(located) : [];
+    if (page && !page.lagging) sightings.push(sightingAt(page, page.fetchedAt));
+    const patch = page && { page, commands: commands.map(withoutBytes) };
+    await call.mirror.history.add(located, sightings, { ...about, id, patch, hasLanded: false });
+  });
+}
+
+export const recordLanding = (call: Call, located: LocatedPage, changeId: string) =>
+  unlessDown(call, () => call.mirror.history.noteLanded(located, changeId));
+
+export function recordCreation(call: Call, located: LocatedPage, id: string, document: string) {
+  const patch = { page: { html: document.replace(DATA_ADDRESS, ''), ink: undefined }, commands: [] };
+  return unlessDown(call, () => call.mirror.history.add(located, [], { id, kind: 'create', patch, hasLanded: true }));
+}
+
+/** A copy that keeps its original is a change to the copy. */
+export function changeIdOfJob({ kind, pageId, copy, destination, queuedAt }: MoveJob): string {
+  return changeIdOf(kind === 'copy' && copy ? copy.id : pageId, `${pageId} ${destination.id} ${queuedAt}`);
+}
+
+/** Call it once the copy is verified, and while the mirror still has the original. */
+export function recordMove(call: Call, job: MoveJob, page: PageInfo, content: PageContent) {
+  const { history, changes } = call.mirror;
+  return unlessDown(call, async () => {
+    const source = sectionAt(call, job.source);
+    const destination = sectionAt(call, job.destination);
+    // The tree may not show a bin that was just made.
+    const notebookId = destination.notebookId ?? (job.kind === 'delete' ? source.notebookId : undefined);
+    const arrived = { section: { ...destination, notebookId }, page: { ...page, addedAt: 0 } };
+    const change = { id: changeIdOfJob(job), kind: job.kind, undoes: job.undoes, hasLanded: true };
+    const sighting = sightingAt(content, history.now());
+    if (job.kind === 'copy')
+      return history.add(arrived, [sighting], { ...change, patch: { page: content, commands: [] } });
+
+    const original = (await changes.storedPage(job.pageId)) ?? {
+      section: source,
+      page: { ...arrived.page, id: job.pageId },
+    };
+    const sectionIds = { before: job.source.id, after: job.destination.id };
+    const sightings = [...(await call.mirror.storedSightings(original)), sighting];
+    await history.follow(original, arrived);
+    await history.add(arrived, sightings, { ...change, sectionIds, wasSubpage: (original.page.level ?? 0) > 0 });
+  });
+}

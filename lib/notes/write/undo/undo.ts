@@ -1,0 +1,42 @@
+// `undo_change`. An undo is an ordinary write that names the change which it reverses, so it can be undone in turn.
+import type { LocatedPage, OwnChange } from '../../../mirror/session.ts';
+import { tidyName } from '../../../page/model/names.ts';
+import { Failure } from '../../../platform/errors.ts';
+import type { Call } from '../../call.ts';
+import { identify } from '../../read/entries.ts';
+import { setTitle } from '../rename.ts';
+import { undoContent } from './content.ts';
+import { cannotUndo, earlierUndoOf, type FoundChange, findChange, refuseIfUndone } from './find.ts';
+import { undoCreation, undoMove } from './place.ts';
+
+function undoRename(call: Call, located: LocatedPage, { id }: OwnChange, titles: { before: string; after: string }) {
+  async function check(shown: string): Promise<void> {
+    await refuseIfUndone(call, id);
+    if (tidyName(shown) === tidyName(titles.after) || tidyName(shown) === tidyName(titles.before)) return;
+    const why = 'the page has been renamed again since. Undo that first, or use update_page_title. Its title is now:';
+    throw new Failure('conflict', `Nothing was written: ${why}`, { quoted: shown });
+  }
+  return setTitle(call, located, titles.before, { undoes: id, check });
+}
+
+function reverse(call: Call, located: LocatedPage, found: FoundChange, ignoreInk: boolean) {
+  const { change, pageId } = found;
+  if (change.sectionIds) return undoMove(call, pageId, change, change.sectionIds);
+  if (change.kind === 'create' || change.kind === 'copy') return undoCreation(call, found);
+  if (change.titles) return undoRename(call, located, change, change.titles);
+  return undoContent(call, located, change, ignoreInk);
+}
+
+export async function undoChange(call: Call, changeId: string, ignoreInk = false) {
+  const found = await findChange(call, changeId.toLowerCase());
+  const located = await call.mirror.locatePage(found.pageId);
+  const whyNone = located.section.notebookId && call.mirror.history.whyNone(located);
+  if (whyNone) throw cannotUndo(whyNone);
+
+  const undoId = earlierUndoOf(found);
+  if (undoId) {
+    const note = 'Nothing was written: that change was already undone.';
+    return { undone: true, ...identify(call, located), changeId: undoId, alreadySaved: true, note };
+  }
+  return { undone: true, ...(await reverse(call, located, found, ignoreInk)) };
+}

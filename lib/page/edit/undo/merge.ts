@@ -1,0 +1,177 @@
+// A three-way merge. What differs between `before` and `after` is our change, and is reversed in `now`. What differs
+// between `after` and `now` was done since, and stays. A piece that both changed is a conflict.
+import { Failure } from '../../../platform/errors.ts';
+import { pairLines } from '../align.ts';
+import { elementOf, markersIn, mediaUnder, type Piece, UNNAMED_PICTURE } from './pieces.ts';
+import type { Restorer } from './restorer.ts';
+
+const MAX_QUOTED = 1200;
+
+/** One container, as it was before our change, as the change left it, and as it is now. */
+export interface Readings {
+  before: Piece[];
+  after: Piece;
+  now: Piece;
+}
+
+export function conflict(written: Piece, now: Piece | undefined): Failure {
+  const isSameText = now?.text === written.text;
+  const present = now ? now.text.slice(0, MAX_QUOTED) : '(gone, moved or rewritten)';
+  return new Failure(
+    'conflict',
+    `Nothing was written: the same text has been ${isSameText ? 'formatted' : 'changed'} since, and undoing would lose that. Undo any later change of ours first, or use edit_page.`,
+    { quoted: `The change left:\n${written.text.slice(0, MAX_QUOTED)}\n\nIt is now:\n${present}` },
+  );
+}
+
+const cannotTellWhich = ({ text }: Piece): Failure =>
+  new Failure(
+    'conflict',
+    'Nothing was written: the page has changed since, and has had this more than once, so it is not clear which one the change made:',
+    { quoted: text.slice(0, MAX_QUOTED) },
+  );
+
+const areAlike = (a: Piece | undefined, b: Piece | undefined): boolean => a?.type === b?.type && a?.shape === b?.shape;
+
+/** OneNote gives a picture with no text of its own whatever words it reads in it. */
+function isUnchanged(written: Piece, now: Piece): boolean {
+  return written.key === now.key || (written.key === UNNAMED_PICTURE && elementOf(now)?.name === 'img');
+}
+
+/** For each index in `to`, the index in `from` of the piece that it is a version of. */
+function pair(from: Piece[], to: Piece[], nameOf: (piece: Piece) => string): Map<number, number> {
+  if (to[0]?.type === 'cell' && from.length === to.length) return new Map(to.map((_, index) => [index, index]));
+  return pairLines(from.map(nameOf), to.map(nameOf));
+}
+
+/** An element that the change did not replace still has its id. */
+function pairWithBefore(before: Piece[], after: Piece[]): Map<number, number> {
+  const idOf = (piece: Piece) => (piece.isBare ? undefined : elementOf(piece)?.attribs.id);
+  const survivors = new Set(after.map(idOf)).intersection(new Set(before.map(idOf)));
+  const pairs = pair(before, after, (piece) => (survivors.has(idOf(piece)) && idOf(piece)) || piece.key);
+  return new Map([...pairs].filter(([index, earlier]) => areAlike(after[index], before[earlier])));
+}
+
+function pairWithNow(now: Piece[], after: Piece[]): Map<number, number> {
+  const markersOf = (pieces: Piece[]) => new Set(pieces.flatMap(({ nodes }) => markersIn(nodes)));
+  const shared = markersOf(after).intersection(markersOf(now));
+  const nameOf = ({ key, nodes }: Piece) => key + markersIn(nodes).filter((marker) => shared.has(marker));
+  const pairs = pair(now, after, nameOf);
+  // Of two equal pieces, the one that still follows its neighbour is the likelier.
+  for (const [index, piece] of after.entries()) {
+    const next = (pairs.get(index - 1) ?? Infinity) + 1;
+    const follower = now[next];
+    if (follower && next < (pairs.get(index) ?? 0) && nameOf(follower) === nameOf(piece)) pairs.set(index, next);
+  }
+  return pairs;
+}
+
+class Merge {
+  readonly #restorer: Restorer;
+  readonly #before: Piece[];
+  readonly #after: Piece[];
+  readonly #now: Piece;
+  /** Both by index in `after`. */
+  readonly #inBefore: Map<number, number>;
+  readonly #inNow: Map<number, number>;
+
+  constructor(restorer: Restorer, { before, after, now }: Readings) {
+    this.#restorer = restorer;
+    this.#before = before;
+    this.#after = after.children;
+    this.#now = now;
+    this.#inBefore = pairWithBefore(before, after.children);
+    this.#inNow = pairWithNow(now.children, after.children);
+  }
+
+  run(): void {
+    // Pieces go back first, while all of their neighbours are still in place.
+    let previous = { after: -1, before: -1 };
+    const pairs = [...this.#inBefore].sort(([a], [b]) => a - b);
+    for (const [after = 0, before = 0] of [...pairs, [this.#after.length, this.#before.length]]) {
+      if (before > previous.before + 1) this.#putBack([previous.before + 1, before], [previous.after + 1, after]);
+      previous = { after, before };
+    }
+    const doubtful = this.#doubtfulKeys();
+    for (const [index, written] of this.#after.entries()) {
+      const earlier = this.#before[this.#inBefore.get(index) ?? -1];
+      if (earlier?.key === written.key) continue;
+      const now = this.#nowOf(index);
+      if (!now || !areAlike(written, now)) throw conflict(written, now);
+      if (doubtful.has(written.key) && !this.#isMarked(written, now)) throw cannotTellWhich(written);
+      this.#reverse(earlier, written, now);
+    }
+  }
+
+  #nowOf(index: number): Piece | undefined {
+    return this.#now.children[this.#inNow.get(index) ?? -1];
+  }
+
+  #isMarked(written: Piece, now: Piece): boolean {
+    return markersIn(written.nodes).some((marker) => markersIn(now.nodes).includes(marker));
+  }
+
+  /** What has lost a twin since may be the twin, and one picture with no name looks like any other. */
+  #doubtfulKeys(): Set<string> {
+    const isOursAndLost = (index: number) => !this.#inBefore.has(index);
+    const lost = this.#after.filter((_, index) => !this.#inNow.has(index) && !isOursAndLost(index));
+    const paired = new Set(this.#inNow.values());
+    const newPictures = this.#now.children.filter(
+      ({ nodes }, index) => !paired.has(index) && mediaUnder(nodes).length > 0,
+    );
+    return new Set([...lost, ...newPictures].map(({ key }) => key));
+  }
+
+  #reverse(earlier: Piece | undefined, written: Piece, now: Piece): void {
+    const restorer = this.#restorer;
+    if (earlier?.key === now.key) return;
+    if (written.type === 'paragraph' || (!earlier && written.type !== 'list')) {
+      if (!isUnchanged(written, now)) throw conflict(written, now);
+      if (earlier) restorer.replace(now, earlier);
+      else restorer.remove(now);
+      return;
+    }
+    if (!earlier && isUnchanged(written, now)) {
+      restorer.remove(now);
+      return;
+    }
+    if (earlier && earlier.look !== written.look) restorer.restoreLook(now, earlier);
+    merge(restorer, { before: earlier?.children ?? [], after: written, now });
+  }
+
+  /** Puts back the pieces in a range of `before`, whose place is taken by a range of `after`, which may be empty. */
+  #putBack([from, to]: [number, number], [start, end]: [number, number]): void {
+    const restorer = this.#restorer;
+    const indexes = [...this.#after.keys()];
+    const inNow = (candidates: number[]) => candidates.find((index) => this.#inNow.has(index)) ?? -1;
+    const aboveAt = this.#inNow.get(inNow(indexes.slice(0, start).reverse())) ?? -1;
+    const belowAt = this.#inNow.get(inNow(indexes.slice(end))) ?? this.#now.children.length;
+    const pieces = this.#notRetyped(this.#before.slice(from, to), aboveAt, belowAt);
+    if (pieces.length === 0) return;
+
+    const standIn = this.#nowOf(inNow(indexes.slice(start, end)));
+    const above = this.#now.children[aboveAt];
+    const below = this.#now.children[belowAt] ?? (above ? undefined : this.#now.children[0]);
+    // Blank lines are still where they were, and nothing can be put between two of them.
+    const lastBlank = [...pieces, this.#before[to]].findLastIndex((piece) => piece?.followsBlankLine);
+    const split = above && below ? (lastBlank < 0 ? pieces.length : lastBlank) : above ? pieces.length : 0;
+    if (standIn) restorer.insertBeside(standIn, 'after', pieces);
+    else if (!above && !below) restorer.fill(this.#now, pieces);
+    else {
+      if (above) restorer.insertBeside(above, 'after', pieces.slice(0, split));
+      if (below) restorer.insertBeside(below, 'before', pieces.slice(split));
+    }
+  }
+
+  /** Leaves out what the user has already typed again in that place. */
+  #notRetyped(pieces: Piece[], aboveAt: number, belowAt: number): Piece[] {
+    const paired = new Set(this.#inNow.values());
+    const typed = this.#now.children.filter((_, index) => index > aboveAt && index < belowAt && !paired.has(index));
+    const typedKeys = new Set(typed.map(({ key }) => key));
+    return pieces.filter(({ key }) => !typedKeys.has(key));
+  }
+}
+
+export function merge(restorer: Restorer, readings: Readings): void {
+  new Merge(restorer, readings).run();
+}

@@ -1,0 +1,221 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { DAY, MINUTE } from '../../lib/simulator/clock.ts';
+import { ellipse, toInkml } from '../../lib/simulator/handwriting.ts';
+import { inkOf } from '../support/accounts.ts';
+import { bytesOn, dataAddress, historyWith, square, worldWithPage } from './support.ts';
+
+const [red, blue] = await Promise.all(['red', 'blue'].map(square));
+const patches = ({ simulator }) => simulator.requests.filter(({ method }) => method === 'PATCH').length;
+
+test('a deleted paragraph comes back with its colour and tag, and an edit and its undo cost 2 requests each', async (t) => {
+  const world = await worldWithPage(
+    t,
+    '<p>a</p><p data-tag="important"><span style="color:red">urgent</span></p><p>b</p>',
+  );
+  const before = await world.read(world.pageId, 'html');
+  const edits = [{ oldText: (await world.read()).split('\n')[2], newText: '' }];
+  const edit = await world.costed('edit_page', { pageId: world.pageId, edits });
+  world.clock.advance(MINUTE);
+  const undo = await world.costed('undo_change', { changeId: edit.changeId });
+  assert.deepEqual([edit.cost, undo.cost, undo.undone], [2, 2, true]);
+  assert.equal(await world.read(world.pageId, 'html'), before);
+});
+
+test('a change is undone at most once, from any number of processes, and an undo can be undone', async (t) => {
+  const world = await worldWithPage(t, '<p>milk</p>');
+  const append = await world.call('append_to_page', { pageId: world.pageId, markdown: 'milk' });
+  const other = await world.another();
+  const both = await Promise.all(
+    [world, other].map((each) => each.attempt('undo_change', { changeId: append.changeId })),
+  );
+  const undo = both.find((result) => result.changed);
+  assert.deepEqual([await world.read(), patches(world)], ['milk', 2]);
+  const again = await world.undo(append);
+  assert.deepEqual([again.alreadySaved, again.changeId, patches(world)], [true, undo.changeId, 2]);
+
+  const redo = await world.undo(undo);
+  assert.equal(await world.read(), 'milk\n\nmilk');
+  assert.match(
+    await world.refusal('undo_change', { changeId: append.changeId }),
+    new RegExp(`made again by ${redo.changeId}`),
+  );
+});
+
+test('an undo whose reply is lost lands once, and a write confirmed by looking has a change id', async (t) => {
+  const world = await worldWithPage(t, '<p>milk</p>');
+  world.simulator.inject({ method: 'PATCH', status: 504, applied: true, times: 2 });
+  const append = await world.call('append_to_page', { pageId: world.pageId, markdown: 'milk' });
+  const undo = await world.undo(append);
+  assert.deepEqual([await world.read(), patches(world)], ['milk', 2]);
+  const { changes } = await world.call('get_page_changes', { pageId: world.pageId });
+  assert.deepEqual(
+    changes.map(({ changeId, kind }) => [changeId, kind]),
+    [
+      [append.changeId, 'append'],
+      [undo.changeId, 'undo'],
+    ],
+  );
+});
+
+const CONFLICTS = {
+  'the same words': ['Friday', 'Saturday', /changed since.*ship on Friday.*ship on Saturday/s],
+  'their colour': ['Friday', '<span style="color:#ff0000">Friday</span>', /formatted since/],
+  'the paragraph, by deleting it': [/<p[^>]*>ship on Friday<\/p>/, '', /gone/],
+};
+for (const [what, [from, to, message]] of Object.entries(CONFLICTS)) {
+  test(`nothing is written if the user has changed ${what}`, async (t) => {
+    const world = await worldWithPage(t, '<p>a</p><p>ship on Monday</p><p>b</p>');
+    const { changeId } = await world.edit('Monday', 'Friday');
+    world.type(from, to);
+    assert.match(await world.refusal('undo_change', { changeId }), message);
+    assert.equal(patches(world), 1);
+  });
+}
+
+test('what the user added between, inside and after the appended lines stays', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const append = await world.call('append_to_page', { pageId: world.pageId, markdown: 'one\n\ntwo\n\n- x\n- y' });
+  world.type('one</p>', 'one</p><p>mine</p>');
+  world.type('y</li>', 'y</li><li>my item</li>');
+  await world.undo(append);
+  assert.match(await world.read(), /^a\n+mine\n+- my item$/);
+});
+
+test('an appended list that OneNote shows as part of the one above is taken out of it', async (t) => {
+  const world = await worldWithPage(t, '<ul><li>a</li><li>b</li></ul>');
+  const append = await world.call('append_to_page', { pageId: world.pageId, markdown: '- c' });
+  world.type(/<\/ul>\s*<ul>/, '');
+  await world.undo(append);
+  assert.equal(await world.read(), '- a\n- b');
+});
+
+test('an emptied page is filled again, and an append to a blank page is taken off', async (t) => {
+  const world = await worldWithPage(t, '<p>only</p>');
+  await world.undo(await world.edit('only', ''));
+  assert.equal(await world.read(), 'only');
+  const pageId = world.account.addPage(world.inbox, { title: 'Blank' }).id;
+  await world.undo(await world.call('append_to_page', { pageId, markdown: 'first' }));
+  assert.equal(await world.read(pageId), '');
+});
+
+test('a picture and a file are removed, and come back from kept bytes that OneNote no longer has', async (t) => {
+  const world = await worldWithPage(t, (account) => `<p>a</p><img src="${account.addResource(red, 'image/png')}" />`);
+  const csv = Buffer.from('a,b');
+  const markdown = `![](${dataAddress(blue)})\n\n[costs.csv](${dataAddress(csv, 'text/csv')})`;
+  const undo = await world.undo(await world.call('append_to_page', { pageId: world.pageId, markdown }));
+  assert.deepEqual(bytesOn(world.account, world.page), [red]);
+  const { resources } = world.account.state;
+  for (const [id, { bytes }] of resources) if (!bytes.equals(red)) resources.delete(id);
+
+  const redo = await world.undo(undo);
+  assert.deepEqual(bytesOn(world.account, world.page), [red, blue, csv]);
+  assert.match(await world.read(), /costs\.csv/);
+
+  const { changeId } = await world.undo(redo);
+  for (const name of historyWith(world, blue)) await world.runtime.blobs.delete(name.replaceAll('\\', '/'));
+  const sent = patches(world);
+  assert.match(await world.refusal('undo_change', { changeId }), /Nothing was written.*bytes were not kept/);
+  assert.equal(patches(world), sent);
+});
+
+test('blank lines that cleared the ink stay, and the answer says so', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>', { ink: inkOf('hello') });
+  const undo = await world.undo(await world.call('append_to_page', { pageId: world.pageId, markdown: 'below' }));
+  assert.match(undo.note, /cannot remove blank lines/);
+  assert.equal(await world.read(), 'a');
+});
+
+test('an undo puts text back under old ink, and does not take it from under new ink', async (t) => {
+  const html =
+    '<div style="position:absolute;left:48px;top:138px;width:480px"><p>Going live</p><p>The new site goes live on Friday at nine.</p></div>';
+  const ring = toInkml([ellipse({ x: 194, y: 150, width: 49, height: 30 })].flat());
+  const world = await worldWithPage(t, html, { ink: ring });
+  await world.undo(await world.edit('The new', 'We hope that the new', { ignoreInk: true }));
+
+  world.clock.advance(5 * MINUTE);
+  world.account.editPage(world.page, { html: html.replace('The new', 'We hope that the new'), ink: '' });
+  const { changeId } = await world.edit('We hope that the new', 'The new');
+  world.clock.advance(5 * MINUTE);
+  world.account.editPage(world.page, { ink: ring });
+  assert.match(await world.refusal('undo_change', { changeId }), /ignoreInk.*Friday/s);
+  await world.call('undo_change', { changeId, ignoreInk: true });
+});
+
+test('a rename is undone unless the user has renamed the page again', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const rename = (newTitle) => world.call('update_page_title', { pageId: world.pageId, newTitle });
+  assert.equal((await world.undo(await rename('Draft'))).title, 'Plan');
+  const { changeId } = await rename('Final');
+  world.clock.advance(5 * MINUTE);
+  world.account.editPage(world.page, { title: 'Mine' });
+  assert.match(await world.refusal('undo_change', { changeId }), /renamed again.*Mine/s);
+});
+
+test('a new page and a copy go to the bin and come back, unless the user has written on them', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const sectionOf = ({ id }) => world.account.page(id).section.name;
+  const create = () =>
+    world.call('create_page', {
+      sectionId: world.archive.id,
+      title: 'New',
+      markdown: '- ours\n\n| a | b |\n|---|---|\n| c | d |',
+    });
+  const made = await create();
+  await world.call('append_to_page', { pageId: made.id, markdown: 'also ours' });
+  const binned = await world.undo(made);
+  assert.equal(sectionOf(binned), 'Deleted by Claude');
+  assert.equal(sectionOf(await world.undo(binned)), 'Archive');
+  const copy = await world.call('move_page', { pageId: world.pageId, sectionId: world.archive.id, keepOriginal: true });
+  assert.deepEqual([sectionOf(await world.undo(copy)), sectionOf(world.page)], ['Deleted by Claude', 'Inbox']);
+
+  const { id, changeId } = await create();
+  const page = world.account.page(id);
+  world.account.editPage(page, { html: page.body.replace('</ul>', '</ul><p>mine</p>') });
+  assert.match(await world.refusal('undo_change', { changeId }), /added text.*delete_page.*mine/s);
+});
+
+test("each of move_pages' moves is undone by itself, and a subpage's is refused beforehand", async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const { account, inbox, archive } = world;
+  account.addPage(inbox, { title: 'Parent' });
+  const subpage = account.addPage(inbox, { title: 'Child', html: '<p>b</p>', level: 1 });
+  await world.sync();
+  const moves = [world.pageId, subpage.id].map((pageId) => ({ pageId, sectionId: archive.id }));
+  const { moved } = await world.call('move_pages', { moves });
+  assert.ok(moved.every(({ createdDateTime }) => Date.parse(createdDateTime) > 0));
+  assert.equal(account.page((await world.undo(moved[0])).id).section, inbox);
+  assert.match(await world.refusal('undo_change', { changeId: moved[1].changeId }), /was a subpage.*move_page/);
+});
+
+test('every write to a page returns its change id and when the page was made', async (t) => {
+  const world = await worldWithPage(t, '<p data-tag="to-do">milk</p>');
+  const names = { notebookName: 'Notes', sectionName: 'Inbox' };
+  const writes = {
+    create_page: { sectionId: world.inbox.id, title: 'A', markdown: 'a' },
+    create_page_by_name: { ...names, title: 'B', markdown: 'b' },
+    append_to_page_by_name: { ...names, pageTitle: 'Plan', markdown: 'c' },
+    set_todo: { pageId: world.pageId, text: 'milk', done: true },
+    update_page_title: { pageId: world.pageId, newTitle: 'D' },
+    delete_page: { pageId: world.pageId, title: 'D' },
+  };
+  for (const [name, args] of Object.entries(writes)) {
+    const { changeId, createdDateTime } = await world.call(name, args);
+    assert.ok(changeId && Date.parse(createdDateTime) > 0, name);
+  }
+});
+
+test('a change that is unknown, too old or made with no history says so', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  assert.match(await world.refusal('undo_change', { changeId: '../x' }), /no change with that id/);
+  const { changeId } = await world.edit('a', 'b');
+  world.clock.advance(31 * DAY);
+  assert.match(await world.refusal('undo_change', { changeId }), /kept for 30 days/);
+
+  const forgetful = await worldWithPage(t, '<p>quokka</p>', { env: { MIRROR_HISTORY_DAYS: '0' } });
+  const edit = await forgetful.edit('quokka', 'b');
+  assert.match(await forgetful.refusal('undo_change', { changeId: edit.changeId }), /MIRROR_HISTORY_DAYS is 0/);
+  const { historySince, changed, notes } = await forgetful.call('get_page_changes', { pageId: forgetful.pageId });
+  assert.deepEqual([historySince, changed, historyWith(forgetful, 'quokka')], [null, undefined, []]);
+  assert.match(notes[0], /MIRROR_HISTORY_DAYS is 0/);
+});
