@@ -106,6 +106,8 @@ const schema = z.object({
   MCP_WRITE_CALLS_PER_HOUR: number.min(1, 'must be 1 or more').default(400),
   MCP_IMAGE_BUDGET_TILES: positive(4),
   MCP_IMAGE_BUDGET_KB: positive(700),
+  ANTHROPIC_API_KEY: text,
+  ANTHROPIC_BASE_URL: text,
   AUTH_ISSUER: text,
   AUTH_JWKS_URL: secureUrl.optional(),
   AUTH_AUDIENCE: text,
@@ -165,6 +167,13 @@ export function loadSettings(env: Environment, ...checks: SettingsCheck[]): Sett
     );
   }
   return { ...parsed.data, cloud };
+}
+
+/** Checked only when they are used, since a shell may hold them for other programs. */
+export function anthropicSettings({ ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: given }: Settings) {
+  const parsed = baseUrl.safeParse(given ?? 'https://api.anthropic.com');
+  if (!parsed.success) throw new Failure('invalid', `ANTHROPIC_BASE_URL ${parsed.error.issues[0]?.message}.`);
+  return { apiKey, baseUrl: parsed.data };
 }
 
 /** For messages: the command that signs in where these settings keep their state. */

@@ -34,6 +34,9 @@ const MAX_ZOOM = 8;
 /** More than a tile left empty costs, so typed lines and images are cut only when nothing else will do. */
 const TYPED_WEIGHT = 8;
 
+/** What a model is billed for the tile. */
+export const tokensOf = ({ width, height }: Tile): number => Math.ceil(width / PATCH) * Math.ceil(height / PATCH);
+
 const tallestAt = (width: number) => Math.min(MAX_SIDE, Math.floor(MAX_TOKENS / Math.ceil(width / PATCH)) * PATCH);
 /** What is left of an image's side for content: the margins come off, and a pixel for rounding. */
 const inner = (side: number) => side - 2 * MARGIN - 1;

@@ -35,13 +35,18 @@ export class PageImages {
     const needed = await this.#notStored(refs);
     if (needed.length > 0 && this.#downloads + needed.length > DOWNLOADS_PER_CALL) return false;
     // With OneNote out of reach, the next call would do no better, and the ink is still worth seeing.
-    const outage = [...this.#failures.values()].find(mayWorkLater);
+    const { outage } = this;
     if (outage) {
       for (const { ref } of needed) this.#failures.set(ref, outage);
       return true;
     }
     await this.#download(needed);
     return !needed.some(({ ref }) => mayWorkLater(this.#failures.get(ref)));
+  }
+
+  /** Why some image is lacking for now. */
+  get outage(): Failure | undefined {
+    return [...this.#failures.values()].find(mayWorkLater);
   }
 
   /** Which of these images could not be had, and why. */

@@ -3,6 +3,7 @@ import type { PagePlan, PageSource } from '../../compute/pictures.ts';
 import type { Box } from '../../ink/parse/box.ts';
 import type { Tile } from '../../ink/tiling/tiles.ts';
 import type { OpenPage } from '../../mirror/session.ts';
+import type { Failure } from '../../platform/errors.ts';
 import { counted } from '../../platform/text.ts';
 import type { Call } from '../call.ts';
 import { imageBudgetBytes } from './attachments.ts';
@@ -17,10 +18,14 @@ export interface Picture {
 /** A page cut into tiles, which are only drawn when asked for. `from` and `to` index `tiles`, as in `slice`. */
 export interface Pictures {
   tiles: Tile[];
+  /** Whether they show typed text and images too. */
+  showsContent: boolean;
   /** Draws the first of these tiles, and as many after it as one call can afford. They share `maxBytes`. */
   draw(from: number, to: number, maxBytes: number): Promise<Picture[]>;
   /** What the reader should know of these tiles, once they are drawn. */
   notes(from: number, to: number): string[];
+  /** Why an image was drawn as an empty box, if it may be had later. */
+  outage(): Failure | undefined;
 }
 
 const sourceOf = ({ html, ink }: OpenPage, region?: Box): PageSource => ({ html, inkml: ink ?? '', region });
@@ -34,7 +39,9 @@ async function inkAlone(call: Call, { ink, inkName }: OpenPage): Promise<Picture
       const drawn = await call.mirror.tileImages({ inkName, inkml }, tiles.slice(from, to), from);
       return drawn.map((bytes) => ({ bytes, mimeType: 'image/png' }));
     },
+    showsContent: false,
     notes: () => [],
+    outage: () => undefined,
   };
 }
 
@@ -59,6 +66,8 @@ async function picturesOfPlan(call: Call, page: OpenPage, source: PageSource, pl
       }
       return compute.drawPageTiles(source, affordable, images.bytes, Math.floor(maxBytes / affordable.length));
     },
+    showsContent: true,
+    outage: () => images.outage,
     notes: (from, to) => [...caveats, ...images.notesOn(tiles.slice(from, to).flatMap((tile) => tile.images))],
   };
 }
@@ -106,10 +115,14 @@ export async function drawTiles(call: Call, pictures: Pictures, first: number) {
   return { images, tiles, tileCount: pictures.tiles.length, notes: sent.length > 0 ? pictures.notes(first, end) : [] };
 }
 
-/** Says which tiles a partial transcript lacks. One that was saved when the page was cut differently lacks all of today's. */
-export function missingTileNotes(transcript: PageTranscript, tileCount: number): string[] {
+/** The tiles that a partial transcript lacks. One that was saved when the page was cut differently lacks all of today's. */
+export function untranscribedTiles(transcript: PageTranscript, tileCount: number): number[] {
   const { missingTiles = [] } = transcript;
   const isRetiled = transcript.isRetiled || missingTiles.some((tile) => tile > tileCount);
-  const missing = isRetiled ? Array.from({ length: tileCount }, (_, index) => index + 1) : missingTiles;
+  return isRetiled ? Array.from({ length: tileCount }, (_, index) => index + 1) : missingTiles;
+}
+
+export function missingTileNotes(transcript: PageTranscript, tileCount: number): string[] {
+  const missing = untranscribedTiles(transcript, tileCount);
   return missing.length > 0 ? [`Not transcribed yet: tiles ${missing.join(', ')}.`] : [];
 }
