@@ -14,6 +14,7 @@ export interface Quirks {
   appLagMs: number;
   sectionStampMoves: 'before-content' | 'with-content';
   newPageHiddenMs: number;
+  hiddenPagesListed: boolean;
   resourceLagMs: number;
   titleLagMs: number;
   newSectionLosesTitlesMs: number;
@@ -48,6 +49,7 @@ export const DEFAULT_QUIRKS: Readonly<Quirks> = {
   appLagMs: 90 * SECOND,
   sectionStampMoves: 'before-content',
   newPageHiddenMs: MINUTE,
+  hiddenPagesListed: true,
   resourceLagMs: 75 * SECOND,
   titleLagMs: 3700,
   newSectionLosesTitlesMs: 5 * SECOND,

@@ -1,10 +1,12 @@
 // What fills the mirror: a section's listing, and the copy of a fetched page.
 
 import { compute } from '../../compute/compute.ts';
-import type { Session } from '../../page/model/source.ts';
+import type { PageInfo, Reader, Session } from '../../page/model/source.ts';
+import { ignoring } from '../../platform/errors.ts';
 import { contentName, putText } from '../store/blobs.ts';
 import type { Update } from '../store/draft.ts';
-import { differs, reconcileSection, storeCopy } from '../store/reconcile.ts';
+import { isNewPage, mayBeUnlisted } from '../store/pending-writes.ts';
+import { differs, type Listing, reconcileSection, storeCopy } from '../store/reconcile.ts';
 import type { Copy, LocatedPage, Section } from '../store/records.ts';
 import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
@@ -12,15 +14,39 @@ import { confirmEmpty } from './empty-replies.ts';
 import type { Fetched } from './own-writes.ts';
 import { keepVersions } from './versions.ts';
 
+async function isInSection(reader: Reader, pageId: string, section: Section): Promise<boolean> {
+  const { sectionId = section.id } = await reader.page(pageId);
+  return sectionId === section.id;
+}
+
 /** The section's pages, or only its newest. An empty listing is believed only once a known page proves to be gone. */
 export async function listPages({ view }: Context, session: Session, section: Section, newest?: number) {
   const reader = session.at(section.location);
+  const startedAt = view.moment();
   const pages = await reader.pages(section.id, { newest });
   if (pages.length === 0) {
     const known = visiblePages(await view.manifest(section.id)).map(({ id }) => id);
-    await confirmEmpty('pages', known, async (id) => ((await reader.page(id)).sectionId ?? section.id) === section.id);
+    const expected = known.filter((id) => !mayBeUnlisted(view.head, id, startedAt));
+    await confirmEmpty('pages', expected, (id) => isInSection(reader, id, section));
   }
   return pages;
+}
+
+/** The pages that we have just made or moved there, which still exist although the listing lacks them. */
+async function unlistedArrivals({ view }: Context, session: Session, section: Section, listing: Listing) {
+  const { pages, startedAt } = listing;
+  const listed = new Set(pages.map(({ id }) => id));
+  const stored = visiblePages(await view.manifest(section.id));
+  const lacking = stored.filter(({ id }) => !listed.has(id) && mayBeUnlisted(view.head, id, startedAt));
+  const arrivals: PageInfo[] = [];
+  for (const { id, title, stamp, copy } of lacking) {
+    // "Not found" means deleted only for a page that OneNote has shown.
+    const wasNeverShown = !copy && isNewPage(view.head, id, startedAt);
+    const exists =
+      wasNeverShown || (await isInSection(session.at(section.location), id, section).catch(ignoring('not-found')));
+    if (exists) arrivals.push({ id, title, stamp });
+  }
+  return arrivals;
 }
 
 /** Lists the section, and returns the update that stores the result. */
@@ -34,7 +60,8 @@ export async function listSection(
   const startedAt = view.moment();
   const pages = await listPages(context, session, section, newest);
   const listing = { pages, startedAt, seenAt: view.moment(), openedAt, whole: newest === undefined };
-  return (draft) => reconcileSection(draft, section.id, listing);
+  const arrivals = listing.whole ? await unlistedArrivals(context, session, section, listing) : [];
+  return (draft) => reconcileSection(draft, section.id, { ...listing, pages: [...pages, ...arrivals] });
 }
 
 /**

@@ -38,6 +38,10 @@ export function isNewPage(head: Head, pageId: string, now: number): boolean {
   return unsettledWrites(head, pageId, now).findLast(hasLanded)?.isNew === true;
 }
 
+/** Whether we made the page so lately that its section's listing may still lack it. */
+export const mayBeUnlisted = (head: Head, pageId: string, readAt: number): boolean =>
+  unsettledWrites(head, pageId, readAt).some((write) => write.isNew);
+
 export const movedTo = (head: Head, pageId: string): string | undefined =>
   head.writes.find((write) => write.pageId === pageId && write.movedTo)?.movedTo;
 

@@ -61,7 +61,10 @@ function updateListedPages(
     const wasFetchedEarlier = (page.copy?.fetchedAt ?? 0) < openedAt;
     if (isChange) {
       const editedAt = known?.stamp === info.stamp ? seenAt : undefined;
-      Object.assign(page, { change, editedAt, announced: true, problem: undefined });
+      // A page that this call fetched for a change that we knew of need not be fetched again until that settles.
+      const expected = !wasFetchedEarlier && seenAt < (page.change?.settledAt ?? 0) ? page.change : undefined;
+      const { noticedAt } = expected ?? change;
+      Object.assign(page, { change: { ...change, noticedAt }, editedAt, announced: true, problem: undefined });
     } else if (isYoung && wasFetchedEarlier && page.change && seenAt < page.change.settledAt) {
       // Its content may have arrived since, so each call or job fetches the page once.
       page.change = { ...page.change, noticedAt: seenAt };

@@ -19,7 +19,11 @@ const EMPTY_INK = `<?xml version="1.0" encoding="utf-8"?>
 const undetermined = () => new GraphError(500, 19999, 'Something failed.');
 const notebooks = ({ account, location }: Context) => account.notebooks.filter((book) => book.location === location);
 const sections = (context: Context) => notebooks(context).flatMap(sectionsUnder);
-const listedPages = ({ account }: Context, section: Section) => (account.quirks.sectionsListEmpty ? [] : section.pages);
+
+function listedPages({ account: { quirks, clock } }: Context, section: Section) {
+  if (quirks.sectionsListEmpty) return [];
+  return section.pages.filter(({ hiddenUntil = 0 }) => quirks.hiddenPagesListed || hiddenUntil <= clock.now());
+}
 
 /** Every notebook that the user has opened, whoever owns it, with links and no id. */
 function recentNotebooks({ account, root }: Context): Reply {

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
+import { MILD_QUIRKS } from '../../lib/simulator/quirks.ts';
+import { smallAccount, titles } from '../support/accounts.ts';
+import { worldFor } from '../support/world.ts';
+
+const LISTED_LATE = { newPageHiddenMs: MINUTE, hiddenPagesListed: false };
+
+async function synced(t, quirks) {
+  const world = await worldFor(t, { build: smallAccount, quirks });
+  await world.sync();
+  world.clock.advance(HOUR);
+  return world;
+}
+
+const listed = async (world, { id }) => titles((await world.call('list_pages', { sectionId: id })).pages).sort();
+
+test('a new page that OneNote does not list yet stays in our listing, and search says that it lacks it', async (t) => {
+  const world = await synced(t, LISTED_LATE);
+  await world.call('create_page', { sectionId: world.recipes.id, title: 'Stew', markdown: 'turnip' });
+  assert.deepEqual(await listed(world, world.recipes), ['Soup', 'Stew']);
+  assert.equal((await world.call('search_pages', { query: 'turnip' })).source, 'mirror');
+  world.clock.advance(3 * MINUTE);
+  const { source, matches } = await world.call('search_pages', { query: 'turnip' });
+  assert.deepEqual([source, titles(matches)], ['onenote', ['Stew']]);
+});
+
+test('a moved page that its new section does not list yet is not taken for deleted', async (t) => {
+  const world = await synced(t);
+  await world.call('move_page', { pageId: world.monday.id, sectionId: world.recipes.id });
+  const soupAlone = JSON.stringify({ value: [{ id: world.soup.id, title: 'Soup' }] });
+  world.simulator.inject({ path: /\/sections\/.*\/pages/, status: 200, body: soupAlone });
+  assert.deepEqual(await listed(world, world.recipes), ['Monday', 'Soup']);
+});
+
+test('a section whose only page is not listed yet is not taken for a fault of OneNote', async (t) => {
+  const world = await synced(t);
+  const { sectionId } = await world.call('delete_page', { pageId: world.monday.id, title: 'Monday' });
+  world.simulator.inject({ path: /\/sections\/.*\/pages/, status: 200, body: '{"value":[]}' });
+  const { source, pages } = await world.call('list_pages', { sectionId });
+  assert.deepEqual([source, titles(pages)], ['onenote', ['Monday']]);
+});
+
+test('a new page that the user deletes at once leaves the listing', async (t) => {
+  const world = await synced(t);
+  const { id } = await world.call('create_page', { sectionId: world.recipes.id, title: 'Stew', markdown: 'turnip' });
+  await world.call('get_page_content', { pageId: id });
+  world.account.deletePage(world.recipes.pages.find((page) => page.id === id));
+  world.clock.advance(31 * SECOND);
+  assert.deepEqual(await listed(world, world.recipes), ['Soup']);
+});
+
+test("a search just after a write is current, also where the write moves the page's stamp", async (t) => {
+  const world = await synced(t, MILD_QUIRKS);
+  await world.call('search_pages', { query: 'barley' });
+  await world.call('append_to_page', { pageId: world.soup.id, markdown: 'turnip' });
+  const { source, matches, cost } = await world.costed('search_pages', { query: 'turnip' });
+  assert.deepEqual([source, titles(matches), cost], ['onenote', ['Soup'], 2]);
+});
