@@ -34,7 +34,8 @@ export async function storedFile(
 ): Promise<PageFile | undefined> {
   const download = downloadOf(located, attachment);
   const bytes = download?.bytes && (await runtime.blobs.get(download.bytes).catch(ignoring('store-unavailable')));
-  const isIntact = bytes && contentName(bytes) === download.bytes;
+  // Release 0.1.0 kept the empty download of a file that was not ready.
+  const isIntact = bytes && bytes.length > 0 && contentName(bytes) === download.bytes;
   return isIntact ? { bytes, type: download.type } : undefined;
 }
 
