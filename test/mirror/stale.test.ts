@@ -158,3 +158,14 @@ test('the sweep names shared notebooks that no location reaches, until one does'
   assert.equal((await wider.call('get_status')).unreachableNotebooks, undefined);
   assert.equal((await search(wider, 'agenda')).total, 2);
 });
+
+test('a search still answers when OneNote is down and every listing has failed', async (t) => {
+  const world = await synced(t);
+  for (const section of world.account.sections()) world.account.touch(section);
+  world.simulator.inject({ path: '/pages', status: 503, times: ALWAYS });
+  await world.sync();
+  world.clock.advance(HOUR);
+  world.simulator.inject({ status: 503, times: ALWAYS });
+  const { source, matches } = await search(world, 'barley');
+  assert.deepEqual([source, titles(matches)], ['mirror', ['Soup']]);
+});

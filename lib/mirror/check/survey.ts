@@ -69,7 +69,7 @@ export function surveyAsStored(context: Context, areaId: AreaId, failure: Failur
   const sections = sectionsIn(view, areaId);
   const notebooks = notebooksIn(view, areaId);
   const coverage = coverageOf(context, sections);
-  if (failure && coverage.sectionsListed === 0) throw failure;
+  if (failure && !sections.some(({ summary }) => summary?.listedAt)) throw failure;
 
   const isMirrored = sections.length === 0 || sections.some((section) => view.policy(section) !== 'unmirrored');
   const held = {
