@@ -52,6 +52,12 @@ const PACKAGES = [
   { name: /^@google-cloud\/(firestore|storage|pubsub)/, users: /^lib\/platform\/gcp\// },
 ];
 
+/** The only files of a folder that the rest of `lib/` may import. */
+const PUBLIC_FILES = {
+  'lib/notes': ['notes.ts', 'read/read.ts', 'query/query.ts', 'write/write.ts'],
+  'lib/mirror': ['mirror.ts', 'session.ts', 'changes.ts'],
+};
+
 const root = join(import.meta.dirname, '..');
 const files = globSync('{functions,lib,scripts}/**/*.ts', { cwd: root }).map((file) => file.replaceAll(sep, '/'));
 const imports = files.flatMap((file) =>
@@ -80,4 +86,13 @@ test("the MCP SDK, Anthropic's and Google's data clients stay in their folders",
     PACKAGES.some(({ name, users }) => name.test(target) && !users.test(file)),
   );
   assert.deepEqual(described(strays), []);
+});
+
+test('notes and the mirror are used only through their public files', () => {
+  const reachesIn = ({ file, target }) =>
+    Object.entries(PUBLIC_FILES).some(([folder, names]) => {
+      const crosses = file.startsWith('lib/') && !file.startsWith(`${folder}/`) && target.startsWith(`${folder}/`);
+      return crosses && !names.includes(target.slice(folder.length + 1));
+    });
+  assert.deepEqual(described(imports.filter(reachesIn)), []);
 });
