@@ -158,6 +158,19 @@ test('very long lines are cut from left to right, with every letter whole', () =
   assertEachWholeSomewhere(ink, tiles);
 });
 
+test('wide columns under one heading are cut at their gutter, into tiles that are narrower and taller', () => {
+  const rows = [50, 1250].flatMap((x) =>
+    proseLines(100, { length: 80 }).map((text, row) => writeLines([text], { x, y: 100 + 36 * row, sampling: 6 })),
+  );
+  const heading = prose(1, { x: 600, y: 40, length: 90 });
+  const tiles = plan(inkOf(heading, ...rows));
+  assert.ok(tiles.length <= 6, `${tiles.length} tiles`);
+  assertUncut(
+    rows.map((strokes) => inkOf(strokes).bounds),
+    tiles,
+  );
+});
+
 test('with no gap to cut in, tiles overlap so that each stroke is whole in one', () => {
   for (const [strokes, most] of [
     [sketchPage(1200, { width: 2400, height: 1500 }), 6],

@@ -14,6 +14,8 @@ export type InkLayer = 'highlighters' | 'pens';
 // In image pixels.
 const THINNEST = 1.3;
 const SMALLEST_DOT = 2.6;
+/** A nib whose sides differ by less is round, which is quicker to draw. */
+const UNSEEN = 0.25;
 /** A sweep visits its whole bounding box, so a longer line is drawn in parts. */
 const LONGEST_SWEEP = 24;
 
@@ -58,7 +60,8 @@ function drawStroke(canvas: Canvas, stroke: Stroke, tile: Tile): void {
   const thinnest = isDot ? SMALLEST_DOT : THINNEST;
   const nibWidth = Math.max(thinnest, brush.width * scale);
   const nibHeight = Math.max(thinnest, brush.height * scale);
-  const nib = { aspect: nibHeight / nibWidth, rectangular: brush.rectangular };
+  const isEven = Math.abs(nibHeight - nibWidth) < UNSEEN;
+  const nib = { aspect: isEven ? 1 : nibHeight / nibWidth, rectangular: brush.rectangular };
 
   if (path.length < points.length + POINT_SIZE) path = new Float64Array(2 * points.length);
   const end = tracePath(path, stroke, tile, nibWidth, thinnest);

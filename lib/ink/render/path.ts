@@ -5,8 +5,10 @@ import type { Tile } from '../tiling/tiles.ts';
 // In image pixels.
 /** How far a sample may lie from the line that replaces it. */
 const TOLERANCE = 0.4;
+/** A thick line hides more: this share of its width. */
+const THICK_TOLERANCE = 1 / 64;
 /** A stylus sends many samples. Those this close to the start of a line say little of its direction. */
-const SHORTEST_LINE = 1;
+const SHORTEST_LINE = 0.6;
 /** A longer step is a line of its own, since it may lead to a stray point. */
 const LONGEST_JOINED = 1000;
 
@@ -20,6 +22,7 @@ export function tracePath(path: Float64Array, stroke: Stroke, tile: Tile, nibWid
   // Whole numbers become the centres of pixels.
   const originX = tile.box.x + 0.5 / scale;
   const originY = tile.box.y + 0.5 / scale;
+  const tolerance = Math.max(TOLERANCE, nibWidth * THICK_TOLERANCE);
   let length = 0;
   // The line that is growing: where it starts, its direction once it has one, and how far it has come.
   let startX = Infinity;
@@ -46,8 +49,8 @@ export function tracePath(path: Float64Array, stroke: Stroke, tile: Tile, nibWid
     }
     const ahead = (x - startX) * headingX + (y - startY) * headingY;
     const aside = (x - startX) * headingY - (y - startY) * headingX;
-    const strays = Math.abs(aside) > TOLERANCE || ahead < progress - TOLERANCE || ahead > LONGEST_JOINED;
-    if (at > 0 && (strays || Math.abs(radius - startRadius) > TOLERANCE)) {
+    const strays = Math.abs(aside) > tolerance || ahead < progress - tolerance || ahead > LONGEST_JOINED;
+    if (at > 0 && (strays || Math.abs(radius - startRadius) > tolerance)) {
       // The sample before this one ends the line, and starts the next.
       startX = path[length++] as number;
       startY = path[length++] as number;

@@ -20,10 +20,18 @@ export interface Nib {
 const TINY = 1e-9;
 /** Keeps the slope of a level line within the range of whole numbers. */
 const FLATTEST = 1e-4;
+/** The radius of a disc that takes longer to paint again than to go round. */
+const SMALLEST_SKIPPED = 2;
 
-// For whole numbers. At the edge of a stroke, a branch would be mispredicted half the time.
+// These three have no branch, which at the edge of a stroke would be mispredicted half the time.
+/** Holds a number between 0 and 1. */
+const withinOne = (share: number) => (Math.abs(share) - Math.abs(share - 1) + 1) / 2;
+/** For whole numbers. */
 const lesser = (a: number, b: number) => b + ((a - b) & ((a - b) >> 31));
 const greater = (a: number, b: number) => a - ((a - b) & ((a - b) >> 31));
+
+/** Many times quicker than Math.hypot. */
+const lengthOf = (x: number, y: number) => Math.sqrt(x * x + y * y);
 
 /** Paints a pixel whose centre lies `depth` px inside the edge of the stroke. */
 function paintPixel(pixels: Uint16Array, shades: Shades, at: number, depth: number): void {
@@ -65,14 +73,22 @@ export function sweepRound({ width, height, stride, pixels, shades }: Canvas, pa
   const rise = Math.abs(dy) + FLATTEST * length;
   const slope = (dx * dy) / (rise * rise);
   const halfStretch = (reach * length) / rise;
+  // The line before this one filled a disc around the joint. Skipping it keeps a thick pen's cost to its new ground.
+  const filled = from > 0 ? lesser(radius0 | 0, (path[from - 1] as number) | 0) - 1 : 0;
 
   for (let y = top; y <= bottom; y++) {
+    const chordSquared = filled * filled - (y - y0) * (y - y0);
+    const halfChord = filled > SMALLEST_SKIPPED && chordSquared > 0 ? Math.sqrt(chordSquared) : 0;
+    const skipFrom = (x0 - halfChord + 1) | 0;
+    const skipTo = (x0 + halfChord - 1) | 0;
     const crossing = x0 + (y - y0) * slope;
     const last = lesser(right, (crossing + halfStretch) | 0);
     for (let x = greater(left, (crossing - halfStretch + 1) | 0); x <= last; x++) {
-      const projection = ((x - x0) * dx + (y - y0) * dy) * perLengthSquared;
-      // The projection held between 0 and 1, with no branch to mispredict.
-      const along = (Math.abs(projection) - Math.abs(projection - 1) + 1) / 2;
+      if (halfChord > 0 && x >= skipFrom && x <= skipTo) {
+        x = skipTo;
+        continue;
+      }
+      const along = withinOne(((x - x0) * dx + (y - y0) * dy) * perLengthSquared);
       const offX = x - x0 - along * dx;
       const offY = y - y0 - along * dy;
       const distance = Math.sqrt(offX * offX + offY * offY);
@@ -83,7 +99,12 @@ export function sweepRound({ width, height, stride, pixels, shades }: Canvas, pa
 
 /** As `sweepRound`, for the rarer nibs: a rectangle or an ellipse. */
 export function sweepShaped(canvas: Canvas, path: Float64Array, from: number, { aspect, rectangular }: Nib): void {
-  const [x0 = 0, y0 = 0, radius0 = 0, x1 = 0, y1 = 0, radius1 = 0] = path.subarray(from, from + 6);
+  const x0 = path[from] as number;
+  const y0 = path[from + 1] as number;
+  const radius0 = path[from + 2] as number;
+  const x1 = path[from + 3] as number;
+  const y1 = path[from + 4] as number;
+  const radius1 = path[from + 5] as number;
   const reachX = Math.max(radius0, radius1);
   const reachY = reachX * aspect;
   const left = Math.min(x0, x1) - reachX;
@@ -94,20 +115,20 @@ export function sweepShaped(canvas: Canvas, path: Float64Array, from: number, { 
   const dx = x1 - x0;
   const dy = (y1 - y0) / aspect;
   const lengthSquared = dx * dx + dy * dy + TINY;
-  const slant = Math.hypot(dx / aspect, dy);
+  const slant = lengthOf(dx / aspect, dy);
 
   for (let y = Math.max(0, Math.floor(top)); y <= Math.min(canvas.height - 1, bottom + 0.5); y++) {
     for (let x = Math.max(0, Math.floor(left)); x <= Math.min(canvas.width - 1, right + 0.5); x++) {
       const fromX = x - x0;
       const fromY = (y - y0) / aspect;
-      const along = Math.min(1, Math.max(0, (fromX * dx + fromY * dy) / lengthSquared));
+      const along = withinOne((fromX * dx + fromY * dy) / lengthSquared);
       const radius = radius0 + along * (radius1 - radius0);
       let depth = Math.min(x - left, right - x, y - top, bottom - y);
       if (!rectangular) {
         const offX = fromX - along * dx;
         const offY = fromY - along * dy;
-        const distance = Math.hypot(offX, offY) + TINY;
-        const pixelsPerUnit = distance / (Math.hypot(offX, offY / aspect) + TINY);
+        const distance = lengthOf(offX, offY) + TINY;
+        const pixelsPerUnit = distance / (lengthOf(offX, offY / aspect) + TINY);
         depth = (radius - distance) * pixelsPerUnit;
       } else if (slant > 0) {
         // A moving rectangle covers its bounding box, less the two corners beside its way.

@@ -28,7 +28,9 @@ const MARGIN = 12;
 const SMALL_NOTE = 400;
 
 /** Where rows must be cut across anyway, narrower and taller tiles can take fewer. */
-const NARROWER_SIDES = [1204, 896];
+const NARROWER_SIDES = [1400, 1232, 1064, 896];
+/** Two cuts through the same lines meet numbers of strokes that differ by up to this factor. */
+const CHANCE_MARGIN = 1.25;
 
 const MAX_ZOOM = 8;
 /** More than a tile left empty costs, so typed lines and images are cut only when nothing else will do. */
@@ -80,10 +82,11 @@ function cutRows(sorted: Footprint[], scale: number, letter: number, widestSide:
       continue;
     }
     const sideways = fromTheTop(transposed(row.footprints));
-    for (const part of slice(sideways, { tallestAt: () => widest, reach: letter / 3 })) {
+    // With a reach of more than the space between words, a gutter is a cheaper place to cut than a line.
+    for (const part of slice(sideways, { tallestAt: () => widest, reach: letter })) {
       const footprints = transposed(part.footprints);
       addTile(union(footprints), row, part.from, part.to);
-      besideCuts += footprints.filter(({ x, width }) => x + width > part.to - 2 * letter).length;
+      besideCuts += footprints.filter(({ x, width }) => x + width > part.to - letter).length;
     }
   }
   return { tiles, cutsWriting: rows.some((row) => row.cutsWriting), besideCuts };
@@ -95,9 +98,10 @@ function cutColumn(sorted: Footprint[], { width, height }: Box, { letter, best, 
   const scale = clamp(inner(MAX_SIDE) / width, least, enlarged);
   let chosen = cutRows(sorted, scale, letter, MAX_SIDE);
   if (width * least <= inner(MAX_SIDE)) return chosen;
+  const mostBesideCuts = chosen.besideCuts * CHANCE_MARGIN;
   for (const side of NARROWER_SIDES) {
     const narrower = cutRows(sorted, scale, letter, side);
-    if (narrower.tiles.length < chosen.tiles.length && narrower.besideCuts <= chosen.besideCuts) chosen = narrower;
+    if (narrower.tiles.length < chosen.tiles.length && narrower.besideCuts <= mostBesideCuts) chosen = narrower;
   }
   return chosen;
 }
