@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { HOUR, MINUTE } from '../../lib/simulator/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { worldFor } from '../support/world.ts';
 
 /** An inbox of 30 pages, and five sections to file them in. */
@@ -54,6 +54,22 @@ for (const [name, { quietMs, synced = true, ...options }] of Object.entries(CASE
     assert.deepEqual([world.simulator.breaches, (await world.call('get_status')).moves], [[], undefined]);
   });
 }
+
+test('filing goes on during a conversation, and ends within minutes as it said', async (t) => {
+  const world = await worldFor(t, { build: numbered, limits: true, env: { GRAPH_REQUESTS_PER_HOUR: '300' } });
+  await world.sync();
+  world.clock.advance(MINUTE);
+  world.account.touch(world.inbox);
+  const { finishesAt } = await world.call('move_pages', { moves: world.moves });
+  assert.ok(Date.parse(finishesAt) < world.clock.now() + 40 * MINUTE, finishesAt);
+  for (let syncs = 0; syncs < 3; syncs++) {
+    world.clock.advance(130 * SECOND);
+    await world.call('get_status');
+    await world.mirror.advanceMoves(120);
+  }
+  assertFiled(world);
+  assert.deepEqual(world.simulator.breaches, []);
+});
 
 test('pages of one title each get their own copy, and a repeat of the call copies nothing', async (t) => {
   const world = await worldFor(t, { build: inboxOf(() => '') });

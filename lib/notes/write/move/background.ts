@@ -2,7 +2,6 @@
 import { SETTLE_MS } from '../../../mirror/changes.ts';
 import type { Mirror, MovesProgress } from '../../../mirror/mirror.ts';
 import { MINUTE } from '../../../platform/clock.ts';
-import { openCall } from '../../call.ts';
 import { isOpen, isVerified, type MoveJob, readJobs } from './jobs.ts';
 
 /** A job that is older is held up by something that hurry will not mend. */
@@ -17,9 +16,7 @@ export async function advanceStoredMoves(mirror: Mirror, maxRequests: number): P
   const open = await openJobs(mirror);
   if (open.length === 0) return { requests: 0, canContinue: false };
   const { advanceQueue } = await import('./queue.ts');
-  const call = await openCall(mirror, 'background');
-  const canContinue = await advanceQueue(call, open, maxRequests);
-  return { requests: call.budget.spent, canContinue };
+  return advanceQueue(mirror, open, maxRequests);
 }
 
 export async function hasPressingMoves(mirror: Mirror): Promise<boolean> {

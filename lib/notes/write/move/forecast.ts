@@ -4,6 +4,7 @@ import { HOUR, MINUTE, timestamp } from '../../../platform/clock.ts';
 import { ignoring } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
 import { isOpen, isVerified, type MoveJob, readJobs, sectionAt } from './jobs.ts';
+import { leftForMoves } from './quota.ts';
 
 const REQUESTS_PER_MOVE = 6;
 const REQUESTS_PER_REMOVAL = 3;
@@ -18,7 +19,7 @@ async function forecastOf({ runtime, graph }: Call, open: MoveJob[]) {
   const { settings, clock } = runtime;
   const requestsToFinish = open.reduce((sum, job) => sum + requestsFor(job), 0);
   const quota = await graph.quota();
-  const hoursForQuota = Math.ceil(Math.max(0, requestsToFinish - quota.backgroundLeft) / quota.perHour);
+  const hoursForQuota = Math.ceil(Math.max(0, requestsToFinish - leftForMoves(quota)) / quota.perHour);
   const startsAt = Math.max(clock.now() + hoursForQuota * HOUR, quota.throttledUntil ?? 0);
   // One sync to copy and verify, and a later one to remove.
   const syncs = open.every(isVerified) ? 1 : 2;
