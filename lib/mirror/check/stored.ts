@@ -9,11 +9,11 @@ import { behind, current } from './freshness.ts';
 import type { OpenPage } from './page.ts';
 
 /** What is frozen was whole when it was read, and is not checked. */
-export type Standing = 'confirmed' | 'frozen' | 'unconfirmed' | 'missing';
+export type StoredState = 'confirmed' | 'frozen' | 'unconfirmed' | 'missing';
 
 export interface StoredPage extends LocatedPage {
   /** A page that is known only from a section file on the drive has no copy, and so is missing. */
-  standing: Standing;
+  state: StoredState;
   /** Changes whenever the content or the recognised words do. */
   version: string;
 }
@@ -21,17 +21,17 @@ export interface StoredPage extends LocatedPage {
 export interface StoredSection {
   section: Section;
   /** Of the list of pages. */
-  standing: Standing;
+  state: StoredState;
   pages: StoredPage[];
 }
 
-function standingOfPage(context: Context, located: LocatedPage): Standing {
+function stateOfPage(context: Context, located: LocatedPage): StoredState {
   if (!located.page.copy) return 'missing';
   if (pageIsConfirmed(context, located)) return 'confirmed';
   return skipsChecks(context, located.section) && fetchedAt(context.view, located) > 0 ? 'frozen' : 'unconfirmed';
 }
 
-function standingOfListing(context: Context, section: Section): Standing {
+function stateOfListing(context: Context, section: Section): StoredState {
   if (!section.summary?.listedAt) return 'missing';
   if (section.summary.problem) return 'unconfirmed';
   if (listingIsConfirmed(context, section)) return 'confirmed';
@@ -43,10 +43,10 @@ export async function storedSection(context: Context, target: Section): Promise<
   const section = context.view.latest(target);
   const pages = visiblePages(manifest).map((page) => {
     const { html, ink, recognised = inForce(page, manifest?.listedUnder).recognised } = page.copy ?? {};
-    const standing = standingOfPage(context, { section, page });
-    return { section, page, standing, version: [html, ink, recognised].join() };
+    const state = stateOfPage(context, { section, page });
+    return { section, page, state, version: [html, ink, recognised].join() };
   });
-  return { section, standing: manifest ? standingOfListing(context, section) : 'missing', pages };
+  return { section, state: manifest ? stateOfListing(context, section) : 'missing', pages };
 }
 
 /** The page's copy. Undefined if it has none, or if the store has lost it. */

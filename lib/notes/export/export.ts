@@ -94,7 +94,7 @@ class Export implements Exporting {
 
   async run(onPage: ExportOptions['onPage']): Promise<ExportReport> {
     const { journal } = this.destination;
-    const listed = this.#area.sections.filter(({ standing }) => standing !== 'missing');
+    const listed = this.#area.sections.filter(({ state }) => state !== 'missing');
     this.#removeGone(listed);
     const earlierFolders = [...journal.folders.values()];
     const folders = layOutFolders(this.destination, this.call.mirror.catalog);
@@ -150,7 +150,7 @@ class Export implements Exporting {
   #place({ section, pages: unordered }: StoredSection, paths: DocumentPaths): PlacedSection[] {
     const folder = this.destination.journal.folders.get(section.id);
     const pages = outlineOf(unordered);
-    const copies = pages.filter(({ standing }) => standing !== 'missing').map(({ page }) => page);
+    const copies = pages.filter(({ state }) => state !== 'missing').map(({ page }) => page);
     const [index, ...documents] = paths.place([{ id: section.id, title: INDEX_TITLE }, ...copies], folder);
     for (const [at, document] of documents.entries())
       this.#placed.set(document.id, { ...document, linkId: copies[at]?.linkId });
@@ -187,7 +187,7 @@ class Export implements Exporting {
       const outcome = await exportPage(this, stored, document);
       if (outcome === 'edited') return void this.gaps.push({ kind: 'edited', place: document.path, isPassing: false });
       this.#counts[outcome]++;
-      if (stored.standing === 'unconfirmed') addGap('unconfirmedPage', problem);
+      if (stored.state === 'unconfirmed') addGap('unconfirmedPage', problem);
     } catch (error) {
       const failure = diskFailure(error);
       if (!isFailure(failure) || failure.kind === 'store-unavailable') throw failure;

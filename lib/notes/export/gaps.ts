@@ -66,13 +66,13 @@ export function gapsOfNotebooks({ mirror }: Call, survey: Filled, isWhole: boole
   return gaps;
 }
 
-export function gapsOfSection({ mirror }: Call, { section, standing }: StoredSection): Gap[] {
+export function gapsOfSection({ mirror }: Call, { section, state }: StoredSection): Gap[] {
   const problem = section.summary?.problem;
   const place = mirror.pathOf(section);
   if (problem?.kind === 'locked') return [{ kind: 'locked', place, isPassing: false }];
-  if (standing === 'missing') return [gapFrom('section', place, problem)];
-  if (standing === 'unconfirmed') return [gapFrom('unconfirmedSection', place, problem)];
-  if (standing === 'confirmed') return [];
+  if (state === 'missing') return [gapFrom('section', place, problem)];
+  if (state === 'unconfirmed') return [gapFrom('unconfirmedSection', place, problem)];
+  if (state === 'confirmed') return [];
   const notebook = mirror.catalog.notebooks.get(section.notebookId ?? '');
   return [{ kind: 'frozen', place: notebook?.name ?? place, isPassing: false }];
 }

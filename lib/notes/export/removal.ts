@@ -53,14 +53,14 @@ export function removalsOf(
 
   function isGone(sectionId: string): boolean {
     const stored = sections.get(sectionId);
-    if (stored) return stored.standing !== 'missing';
+    if (stored) return stored.state !== 'missing';
     if (mirror.catalog.sections.has(sectionId) || !isWithin(journal, sectionId, area.id)) return false;
     const { id = '', location = '' } = ancestry(journal, sectionId).at(-1) ?? {};
     const notebook = mirror.catalog.notebooks.get(id);
     return notebook ? notebook.explored && !notebook.refusal : runtime.settings.ONENOTE_LOCATIONS.includes(location);
   }
 
-  const lacking = area.sections.flatMap(({ pages }) => pages.filter(({ standing }) => standing === 'missing'));
+  const lacking = area.sections.flatMap(({ pages }) => pages.filter(({ state }) => state === 'missing'));
   const failedTitles = new Set(lacking.map(({ page }) => safeName(page.title, SHORTEST_LIMIT)));
   const isUnfinished =
     survey.failure !== undefined ||
