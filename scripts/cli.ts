@@ -13,6 +13,7 @@ const folderOption = () =>
   program
     .createOption('--folder <dir>', 'read notebooks from the section files in this folder: read-only, with no sign-in')
     .env('ONENOTE_FOLDER');
+const PATH = ['--path <path>', 'only this notebook, group or section, such as Journal/2026'] as const;
 const PROJECT = ['--project <id>', 'use the deployed store of this Google Cloud project'] as const;
 
 program
@@ -63,6 +64,28 @@ program
   .addOption(folderOption())
   .option(...PROJECT)
   .action(async (options) => (await import('./commands/sync.ts')).sync(options));
+
+program
+  .command('export')
+  .description('write the notes as Markdown files, with their pictures, handwriting and attachments')
+  .argument('<dir>', 'the folder to write into, or to bring up to date')
+  .option(...PATH)
+  .option(...DEMO)
+  .addOption(folderOption())
+  .option(...PROJECT)
+  .action(async (dir, options) => (await import('./commands/export.ts')).exportCommand(dir, options));
+
+program
+  .command('transcribe')
+  .description("transcribe handwriting through Anthropic's API, after showing what would be sent")
+  .option(...PATH)
+  .option('--limit <pages>', 'at most this many pages, newest first')
+  .option('--model <id>', 'the model that reads them', 'claude-sonnet-5-6')
+  .option('--yes', 'go ahead without asking')
+  .option(...DEMO)
+  .addOption(folderOption())
+  .option(...PROJECT)
+  .action(async (options) => (await import('./commands/transcribe.ts')).transcribe(options));
 
 program
   .command('reset-mirror')

@@ -6,7 +6,7 @@ import type { SettingsCheck } from '../../lib/platform/settings.ts';
 import { openAccount, syncedFirst } from './demo.ts';
 
 /** One Ctrl-C arrives several times through npm and the launcher, so only a later signal ends the process at once. */
-const stopRequested = () =>
+export const stopRequested = () =>
   new Promise<void>((resolve) => {
     let forceFrom: number | undefined;
     const onSignal = () => {
