@@ -38,25 +38,38 @@ function isUnchanged(written: Piece, now: Piece): boolean {
   return written.key === now.key || (written.key === UNNAMED_PICTURE && elementOf(now)?.name === 'img');
 }
 
-/** For each index in `to`, the index in `from` of the piece that it is a version of. */
-function pair(from: Piece[], to: Piece[], nameOf: (piece: Piece) => string): Map<number, number> {
-  if (to[0]?.type === 'cell' && from.length === to.length) return new Map(to.map((_, index) => [index, index]));
-  return pairLines(from.map(nameOf), to.map(nameOf));
-}
+const areCells = (a: Piece[], b: Piece[]): boolean => a[0]?.type === 'cell' && a.length === b.length;
+const inStep = (cells: Piece[]): Map<number, number> => new Map(cells.map((_, index) => [index, index]));
 
-/** An element that the change did not replace still has its id. */
+/** The indexes of the pieces, with a -1 for each blank line between them. */
+const withBlankLines = (pieces: Piece[]): number[] =>
+  pieces.flatMap(({ followsBlankLine }, index) => (followsBlankLine ? [-1, index] : [index]));
+
+/** An element that the change did not replace still has its id, and blank lines are still where they were. */
 function pairWithBefore(before: Piece[], after: Piece[]): Map<number, number> {
+  if (areCells(before, after)) return inStep(after);
   const idOf = (piece: Piece) => (piece.isBare ? undefined : elementOf(piece)?.attribs.id);
   const survivors = new Set(after.map(idOf)).intersection(new Set(before.map(idOf)));
-  const pairs = pair(before, after, (piece) => (survivors.has(idOf(piece)) && idOf(piece)) || piece.key);
-  return new Map([...pairs].filter(([index, earlier]) => areAlike(after[index], before[earlier])));
+  const nameOf = (piece: Piece | undefined) =>
+    piece ? (survivors.has(idOf(piece)) && idOf(piece)) || piece.exactKey : '';
+  const [linesBefore, linesAfter] = [withBlankLines(before), withBlankLines(after)];
+  const namesBefore = linesBefore.map((index) => nameOf(before[index]));
+  const namesAfter = linesAfter.map((index) => nameOf(after[index]));
+
+  const pairs = new Map<number, number>();
+  for (const [lineAfter, lineBefore] of pairLines(namesBefore, namesAfter)) {
+    const [index = -1, earlier = -1] = [linesAfter[lineAfter], linesBefore[lineBefore]];
+    if (index >= 0 && areAlike(after[index], before[earlier])) pairs.set(index, earlier);
+  }
+  return pairs;
 }
 
 function pairWithNow(now: Piece[], after: Piece[]): Map<number, number> {
+  if (areCells(now, after)) return inStep(after);
   const markersOf = (pieces: Piece[]) => new Set(pieces.flatMap(({ nodes }) => markersIn(nodes)));
   const shared = markersOf(after).intersection(markersOf(now));
   const nameOf = ({ key, nodes }: Piece) => key + markersIn(nodes).filter((marker) => shared.has(marker));
-  const pairs = pair(now, after, nameOf);
+  const pairs = pairLines(now.map(nameOf), after.map(nameOf));
   // Of two equal pieces, the one that still follows its neighbour is the likelier.
   for (const [index, piece] of after.entries()) {
     const next = (pairs.get(index - 1) ?? Infinity) + 1;
@@ -95,7 +108,7 @@ class Merge {
     const doubtful = this.#doubtfulKeys();
     for (const [index, written] of this.#after.entries()) {
       const earlier = this.#before[this.#inBefore.get(index) ?? -1];
-      if (earlier?.key === written.key) continue;
+      if (earlier?.exactKey === written.exactKey) continue;
       const now = this.#nowOf(index);
       if (!now || !areAlike(written, now)) throw conflict(written, now);
       if (doubtful.has(written.key) && !this.#isMarked(written, now)) throw cannotTellWhich(written);
@@ -113,8 +126,7 @@ class Merge {
 
   /** What has lost a twin since may be the twin, and one picture with no name looks like any other. */
   #doubtfulKeys(): Set<string> {
-    const isOursAndLost = (index: number) => !this.#inBefore.has(index);
-    const lost = this.#after.filter((_, index) => !this.#inNow.has(index) && !isOursAndLost(index));
+    const lost = this.#after.filter((_, index) => !this.#inNow.has(index) && this.#inBefore.has(index));
     const paired = new Set(this.#inNow.values());
     const newPictures = this.#now.children.filter(
       ({ nodes }, index) => !paired.has(index) && mediaUnder(nodes).length > 0,
@@ -124,7 +136,7 @@ class Merge {
 
   #reverse(earlier: Piece | undefined, written: Piece, now: Piece): void {
     const restorer = this.#restorer;
-    if (earlier?.key === now.key) return;
+    if (earlier?.exactKey === now.exactKey) return;
     if (written.type === 'paragraph' || (!earlier && written.type !== 'list')) {
       if (!isUnchanged(written, now)) throw conflict(written, now);
       if (earlier) restorer.replace(now, earlier);
@@ -152,15 +164,17 @@ class Merge {
     const standIn = this.#nowOf(inNow(indexes.slice(start, end)));
     const above = this.#now.children[aboveAt];
     const below = this.#now.children[belowAt] ?? (above ? undefined : this.#now.children[0]);
-    // Blank lines are still where they were, and nothing can be put between two of them.
-    const lastBlank = [...pieces, this.#before[to]].findLastIndex((piece) => piece?.followsBlankLine);
-    const split = above && below ? (lastBlank < 0 ? pieces.length : lastBlank) : above ? pieces.length : 0;
-    if (standIn) restorer.insertBeside(standIn, 'after', pieces);
-    else if (!above && !below) restorer.fill(this.#now, pieces);
-    else {
-      if (above) restorer.insertBeside(above, 'after', pieces.slice(0, split));
-      if (below) restorer.insertBeside(below, 'before', pieces.slice(split));
-    }
+    // Blank lines are still where they were, so pieces go back on their own side of them.
+    const hasBlankWithin = pieces.slice(1).some(({ followsBlankLine }) => followsBlankLine);
+    if (standIn && !(hasBlankWithin && above && below)) return restorer.insertBeside(standIn, 'after', pieces);
+    if (above && below) {
+      const lastBlank = [...pieces, this.#before[to]].findLastIndex((piece) => piece?.followsBlankLine);
+      const split = lastBlank < 0 ? pieces.length : lastBlank;
+      restorer.insertBeside(above, 'after', pieces.slice(0, split));
+      restorer.insertBeside(below, 'before', pieces.slice(split));
+    } else if (above) restorer.insertBeside(above, 'after', pieces);
+    else if (below) restorer.insertBeside(below, 'before', pieces);
+    else restorer.fill(this.#now, pieces);
   }
 
   /** Leaves out what the user has already typed again in that place. */

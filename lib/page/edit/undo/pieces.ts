@@ -20,15 +20,20 @@ export interface Piece {
   look: string;
   /** Equal for two pieces that read the same, with all that is in them. */
   key: string;
+  /** The key, with the spaces and paragraph styles that OneNote may not keep as they were sent. */
+  exactKey: string;
   text: string;
   /** One element, except for bare text and for lists that were joined. */
   nodes: ChildNode[];
   /** It is text that stands in an item or a cell with no element of its own. */
   isBare: boolean;
+  /** The item that carries this paragraph's tags, if it does not carry them itself. */
+  taggedItem?: Element | undefined;
   followsBlankLine: boolean;
   children: Piece[];
 }
 
+const PARAGRAPH_STYLES = ['margin-left', 'text-align', 'font-family', 'font-size'];
 const BLACK = '0,0,0';
 export const UNNAMED_PICTURE = '![](image)';
 
@@ -70,19 +75,26 @@ function paragraphPiece(paragraph: Paragraph): Piece {
   const nodes = isTextBlock(holder) ? [holder] : paragraph.nodes;
   const [first] = nodes;
   const isEmbed = nodes.length === 1 && first && isTag(first) && /^(img|object|iframe)$/.test(first.name);
+  const key = paragraphKey(paragraph);
+  const style = isTextBlock(holder) ? PARAGRAPH_STYLES.flatMap((name) => styleOf(holder).get(name) ?? []) : [];
+  const spelling = plainText(paragraph);
   const tags = paragraph.tags.map((tag) => `[${tagValue(tag)}] `).join('');
   return {
     ...container('paragraph', nodes, []),
-    key: paragraphKey(paragraph),
-    text: tags + (plainText(paragraph) || '(a picture)'),
+    key,
+    exactKey: [key, ...style, spelling].join('\0'),
+    taggedItem: paragraph.tagged.find(({ name }) => name === 'li'),
+    text: tags + (spelling || '(a picture)'),
     isBare: !isTextBlock(holder) && !isEmbed,
   };
 }
 
 function container(type: Piece['type'], nodes: ChildNode[], children: Piece[], shape = '', look = ''): Piece {
-  const key = `${type} ${shape} ${look}\u0001${children.map((child) => child.key).join('\u0002')}\u0003`;
+  const enclosing = (keys: string[]) => `${type} ${shape} ${look}\u0001${keys.join('\u0002')}\u0003`;
+  const key = enclosing(children.map((child) => child.key));
+  const exactKey = enclosing(children.map((child) => child.exactKey));
   const text = children.map((child) => child.text).join(type === 'row' ? ' | ' : '\n');
-  return { type, shape, look, key, text, nodes, children, isBare: false, followsBlankLine: false };
+  return { type, shape, look, key, exactKey, text, nodes, children, isBare: false, followsBlankLine: false };
 }
 
 function rowPiece({ element, cells }: Row, joinsLists: boolean): Piece {
@@ -117,7 +129,8 @@ const continuesList = (last: Piece | undefined, next: Piece): boolean =>
 /** One piece for two that cannot be told apart in the page's elements, or undefined. */
 function joined(last: Piece, next: Piece, joinsLists: boolean): Piece | undefined {
   const sharesElement = last.type === 'paragraph' && last.nodes[0] !== undefined && last.nodes[0] === next.nodes[0];
-  if (sharesElement) return { ...last, key: `${last.key}\n${next.key}`, text: `${last.text}\n${next.text}` };
+  const both = (field: 'key' | 'exactKey' | 'text') => `${last[field]}\n${next[field]}`;
+  if (sharesElement) return { ...last, key: both('key'), exactKey: both('exactKey'), text: both('text') };
   if (!joinsLists || !continuesList(last, next) || last.nodes[0]?.parent !== next.nodes[0]?.parent) return undefined;
   const list = container('list', [...last.nodes, ...next.nodes], [...last.children, ...next.children], last.shape);
   return { ...list, followsBlankLine: last.followsBlankLine };

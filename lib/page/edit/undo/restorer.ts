@@ -4,7 +4,8 @@ import { find, findAll, removeElement } from 'domutils';
 import { Failure } from '../../../platform/errors.ts';
 import { isInkMarker } from '../../model/parse.ts';
 import type { PatchCommand } from '../../model/patch.ts';
-import { setChildren, toXhtml } from '../../model/xhtml.ts';
+import { setTags, tagsOf } from '../../model/tags.ts';
+import { element, setChildren, toXhtml } from '../../model/xhtml.ts';
 import { keptSource } from '../../write/sources.ts';
 import { PageChanges } from '../changes.ts';
 import { resend, wouldLose } from '../resend.ts';
@@ -20,14 +21,6 @@ const parentOf = ({ nodes: [first] }: Piece): Element | undefined =>
   first?.parent && isTag(first.parent) ? first.parent : undefined;
 
 const isTextBlock = (node: Element | undefined): node is Element => !!node && /^(p|h\d)$/.test(node.name);
-
-function copyAttributes(from: Element | undefined, to: Element, names: string[]): void {
-  for (const name of names) {
-    const value = from?.attribs[name];
-    if (value === undefined) delete to.attribs[name];
-    else to.attribs[name] = value;
-  }
-}
 
 export class Restorer {
   /** The pictures and files that leave the page, as HTML. */
@@ -53,9 +46,7 @@ export class Restorer {
       if (piece.isBare || !isTag(node)) removeElement(node);
       else this.#takeOut(node);
     }
-    if (!piece.isBare || !parent) return;
-    delete parent.attribs['data-tag'];
-    this.#changes.touch(parent);
+    if (piece.isBare && parent) this.#changes.touch(parent);
   }
 
   replace(piece: Piece, earlier: Piece): void {
@@ -64,17 +55,19 @@ export class Restorer {
       this.#overwrite(piece, target, earlier);
       return;
     }
-    const parent = parentOf(piece);
     this.insertBeside(piece, 'after', [earlier]);
     this.remove(piece);
-    if (parent && earlier.isBare) copyAttributes(parentOf(earlier), parent, ['data-tag']);
   }
 
   /** Gives an item or a cell its earlier attributes. */
   restoreLook(piece: Piece, earlier: Piece): void {
     const target = elementOf(piece);
     if (!target) return;
-    copyAttributes(elementOf(earlier), target, ['style', 'value', 'type']);
+    for (const name of ['style', 'value', 'type']) {
+      const value = elementOf(earlier)?.attribs[name];
+      if (value === undefined) delete target.attribs[name];
+      else target.attribs[name] = value;
+    }
     this.#changes.touch(target);
   }
 
@@ -129,7 +122,11 @@ export class Restorer {
     this.#changes.touch(target);
   }
 
-  #noteLeaving({ nodes }: Piece): void {
+  #noteLeaving({ nodes, taggedItem }: Piece): void {
+    if (taggedItem) {
+      setTags(taggedItem, []);
+      this.#changes.touch(taggedItem);
+    }
     if (find(isInkMarker, nodes, true, 1).length > 0) throw wouldLose('handwriting');
     for (const media of mediaUnder(nodes)) {
       const copy = cloneNode(media);
@@ -139,11 +136,14 @@ export class Restorer {
   }
 
   /** Its nodes without their old ids, and with a source for the bytes of each picture and file. */
-  #copyOf({ nodes }: Piece): ChildNode[] {
+  #copyOf({ nodes, taggedItem, isBare }: Piece): ChildNode[] {
     const copies = nodes.map((node) => cloneNode(node, true));
     for (const { attribs } of findAll(() => true, copies)) delete attribs.id;
     for (const media of mediaUnder(copies)) this.#pointAtBytes(media);
-    return copies;
+    if (!taggedItem) return copies;
+    const carrier = (isBare ? undefined : copies.find(isTag)) ?? element('span', {}, copies);
+    setTags(carrier, [...tagsOf(taggedItem), ...tagsOf(carrier)]);
+    return [carrier];
   }
 
   #pointAtBytes(media: Element): void {

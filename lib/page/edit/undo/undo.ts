@@ -64,10 +64,10 @@ export function planUndo(html: string, sent: SentPatch, keptUrls: string[]): Und
   const restorer = new Restorer(pageNow, keptUrls);
   for (const [index, after] of outlinesOf(pageWritten, { joinsLists }).entries()) {
     const before = outlinesBefore[index] ?? NO_OUTLINE;
-    if (before.key === after.key) continue;
+    if (before.exactKey === after.exactKey) continue;
     const now = sameOutline(after, index, outlinesNow);
     if (!now && after.children.length > 0) throw conflict(after, undefined);
-    if (now?.key !== before.key) merge(restorer, { before: before.children, after, now: now ?? NO_OUTLINE });
+    if (now?.exactKey !== before.exactKey) merge(restorer, { before: before.children, after, now: now ?? NO_OUTLINE });
   }
   const commands = restorer.finish();
   return {
