@@ -166,8 +166,8 @@ class Merge {
     const below = this.#now.children[belowAt] ?? (above ? undefined : this.#now.children[0]);
     // Blank lines are still where they were, so pieces go back on their own side of them.
     const hasBlankWithin = pieces.slice(1).some(({ followsBlankLine }) => followsBlankLine);
-    if (standIn && !(hasBlankWithin && above && below)) return restorer.insertBeside(standIn, 'after', pieces);
-    if (above && below) {
+    if (standIn && !(hasBlankWithin && above && below)) restorer.insertBeside(standIn, 'after', pieces);
+    else if (above && below) {
       const lastBlank = [...pieces, this.#before[to]].findLastIndex((piece) => piece?.followsBlankLine);
       const split = lastBlank < 0 ? pieces.length : lastBlank;
       restorer.insertBeside(above, 'after', pieces.slice(0, split));

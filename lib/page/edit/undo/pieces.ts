@@ -9,6 +9,7 @@ import { backgroundOf, styleOf } from '../../model/style.ts';
 import { tagValue } from '../../model/tags.ts';
 import { type Block, type Item, PageContent, type Paragraph, type Row, type Run } from '../../read/blocks.ts';
 import { Format } from '../../read/formats.ts';
+import { visible } from '../../read/inline.ts';
 import { plainText } from '../../read/read.ts';
 import { isList } from '../targets.ts';
 
@@ -77,14 +78,14 @@ function paragraphPiece(paragraph: Paragraph): Piece {
   const isEmbed = nodes.length === 1 && first && isTag(first) && /^(img|object|iframe)$/.test(first.name);
   const key = paragraphKey(paragraph);
   const style = isTextBlock(holder) ? PARAGRAPH_STYLES.flatMap((name) => styleOf(holder).get(name) ?? []) : [];
-  const spelling = plainText(paragraph);
+  const spelling = visible(paragraph.runs.map(({ text }) => text).join('')).trimEnd();
   const tags = paragraph.tags.map((tag) => `[${tagValue(tag)}] `).join('');
   return {
     ...container('paragraph', nodes, []),
     key,
     exactKey: [key, ...style, spelling].join('\0'),
     taggedItem: paragraph.tagged.find(({ name }) => name === 'li'),
-    text: tags + (spelling || '(a picture)'),
+    text: tags + (plainText(paragraph) || '(a picture)'),
     isBare: !isTextBlock(holder) && !isEmbed,
   };
 }

@@ -9,6 +9,7 @@ import { element, setChildren, toXhtml } from '../../model/xhtml.ts';
 import { keptSource } from '../../write/sources.ts';
 import { PageChanges } from '../changes.ts';
 import { resend, wouldLose } from '../resend.ts';
+import { isLayout, targetOf } from '../targets.ts';
 import { elementOf, mediaUnder, type Piece } from './pieces.ts';
 
 /** The address that a picture or file is downloaded from in order to be sent again. */
@@ -28,8 +29,8 @@ export class Restorer {
   readonly #changes: PageChanges;
   readonly #keptUrls: string[];
   readonly #liveUrls: Set<string | undefined>;
-  /** These fill outlines that have no element left to insert beside. */
-  readonly #appends: PatchCommand[] = [];
+  /** These add to outlines that have no element to insert beside. */
+  readonly #extensions: PatchCommand[] = [];
 
   /** @param keptUrls The earlier addresses of the pictures and files whose bytes were kept. */
   constructor(document: Document, keptUrls: string[]) {
@@ -73,27 +74,37 @@ export class Restorer {
 
   insertBeside(neighbour: Piece, side: 'before' | 'after', earlier: Piece[]): void {
     const node = side === 'before' ? neighbour.nodes[0] : neighbour.nodes.at(-1);
-    const parent = node?.parent;
-    if (!node || !parent || !isTag(parent)) throw cannotPlace();
-    this.#insertAt(parent, parent.children.indexOf(node) + (side === 'after' ? 1 : 0), earlier);
+    const parent = parentOf(neighbour);
+    if (!node || !parent) throw cannotPlace();
+    const index = parent.children.indexOf(node) + (side === 'after' ? 1 : 0);
+    const beyond = side === 'before' ? parent.children.slice(0, index) : parent.children.slice(index);
+    // Some elements, such as a video, are no target. At its edge the outline itself is one.
+    const needsOutline = parent.name === 'div' && !targetOf(node) && beyond.every(isLayout);
+    if (needsOutline) this.#extend(parent, side === 'before' ? 'prepend' : 'append', earlier);
+    else this.#insertAt(parent, index, earlier);
   }
 
   /** For a container that has no pieces in it. */
   fill(container: Piece, earlier: Piece[]): void {
     const parent = elementOf(container);
     if (container.type === 'outline') {
-      const content = toXhtml(earlier.flatMap((piece) => this.#copyOf(piece)).flatMap((node) => resend(node)));
-      this.#appends.push({ target: parent?.attribs.id ?? 'body', action: 'append', content });
+      const startsWithBlankLine = earlier[0]?.followsBlankLine || !parent?.children.some(isTag);
+      this.#extend(parent, startsWithBlankLine ? 'append' : 'prepend', earlier);
       return;
     }
     if (!parent) throw cannotPlace();
     // An empty cell holds a line break.
-    setChildren(parent, []);
-    this.#insertAt(parent, 0, earlier);
+    const rest = parent.children.filter((child) => !isTag(child) || child.name !== 'br');
+    this.#insertAt(setChildren(parent, rest), 0, earlier);
   }
 
   finish(): PatchCommand[] {
-    return [...this.#changes.finish(), ...this.#appends];
+    return [...this.#changes.finish(), ...this.#extensions];
+  }
+
+  #extend(outline: Element | undefined, action: 'append' | 'prepend', earlier: Piece[]): void {
+    const content = toXhtml(earlier.flatMap((piece) => this.#copyOf(piece)).flatMap((node) => resend(node)));
+    if (content) this.#extensions.push({ target: outline?.attribs.id ?? 'body', action, content });
   }
 
   /** An edit may not delete a picture or file. An undo keeps their bytes, so it deletes them as it would a paragraph. */
