@@ -37,8 +37,8 @@ const changeEntry = ({ id, kind, at, undoes, undoneBy }: OwnChange) => ({
 
 /** The last version seen by `since`, or else the first that there is. A version whose blob is lost is passed over. */
 async function baselineAt(call: Call, versions: Version[], now: Content, since: number): Promise<Baseline> {
-  const standing = versions.findLastIndex(({ firstSeenAt }) => Math.floor(firstSeenAt) <= since);
-  for (const version of versions.slice(Math.max(0, standing), -1)) {
+  const lastBySince = versions.findLastIndex(({ firstSeenAt }) => Math.floor(firstSeenAt) <= since);
+  for (const version of versions.slice(Math.max(0, lastBySince), -1)) {
     const content = await call.mirror.history.contentOf(version);
     if (content) return { content, version };
   }
