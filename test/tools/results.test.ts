@@ -195,7 +195,8 @@ test('an attachment is fetched once, and its text becomes searchable', async (t)
     return withPage({ html: `<object data-attachment="Notes.txt" type="text/plain" data="${url}" />` })(account);
   };
   const world = await worldFor(t, { build });
-  await world.sync();
+  // A search fills so small a mirror, and unlike a sync it leaves attachments alone.
+  assert.equal((await world.call('search_pages', { query: 'quokka' })).total, 0);
   const before = world.simulator.requests.length;
   const parts = await allParts(world, 'get_attachment', { pageId: world.page.id, attachment: 'notes.TXT' });
   assert.equal(world.simulator.requests.length - before, 1);
