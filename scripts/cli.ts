@@ -1,6 +1,9 @@
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { desktopHelp } from './commands/stdio-help.ts';
+import { ignoreClosedPipes } from './host/output.ts';
+
+ignoreClosedPipes();
 
 // Each command loads its own code, so that a quick one never pays for the rest.
 const program = new Command('onenote-mcp')
@@ -86,6 +89,15 @@ program
   .addOption(folderOption())
   .option(...PROJECT)
   .action(async (options) => (await import('./commands/transcribe.ts')).transcribe(options));
+
+program
+  .command('status')
+  .description('say how far the mirror is, when sync goes on, and what cannot be read')
+  .option('--json', 'print what get_status returns')
+  .option(...DEMO)
+  .addOption(folderOption())
+  .option(...PROJECT)
+  .action(async (options) => (await import('./commands/status.ts')).status(options));
 
 program
   .command('reset-mirror')

@@ -188,8 +188,8 @@ export class MirrorSession {
     return tileImages(this.#context.runtime.blobs, ink, tiles, first);
   }
 
-  status() {
-    return mirrorStatus(this.#context);
+  status({ isSignedOut = false } = {}) {
+    return mirrorStatus(this.#context, isSignedOut);
   }
 
   #contextFor({ fresh = false }: ReadOptions = {}): Context {

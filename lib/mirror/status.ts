@@ -2,7 +2,8 @@
 import { timestamp } from '../platform/clock.ts';
 import { treeCheckedAt } from './check/confirmed.ts';
 import { type MirrorParts, openBackgroundContext } from './check/context.ts';
-import { backlogOf, coverageOf, mirroredSections, sectionsToRecheck } from './check/coverage.ts';
+import { coverageOf, mirroredSections, sectionsToRecheck } from './check/coverage.ts';
+import { progressOf } from './progress.ts';
 import { pathOf, unreachableNotebooks } from './store/catalog.ts';
 import type { Policy } from './store/selection.ts';
 import type { View } from './store/view.ts';
@@ -10,8 +11,6 @@ import { lastReport } from './sync/reports.ts';
 import { sectionFilesStatus } from './sync/section-files/status.ts';
 
 const PROBLEMS_SHOWN = 30;
-/** The share of each hour that background work may use. */
-const BACKGROUND_SHARE = 0.9;
 
 const REACHING_SHARED =
   'These were opened lately and are not read: they are shared by someone else, or have been deleted. On a work account, ' +
@@ -36,7 +35,7 @@ function notebookCounts({ catalog, selection }: View): Record<Policy, number> {
 }
 
 /** It reads the store afresh, since a call's own view hides an outage. */
-export async function mirrorStatus(mirror: MirrorParts) {
+export async function mirrorStatus(mirror: MirrorParts, isSignedOut: boolean) {
   const { runtime, selection } = mirror;
   const [context, sync, sweep] = await Promise.all([
     openBackgroundContext(mirror),
@@ -46,20 +45,16 @@ export async function mirrorStatus(mirror: MirrorParts) {
   const { view } = context;
   const sections = mirroredSections(view);
   const { sectionsListed, pagesKnown, pagesStored, unreadable } = coverageOf(context, sections);
-  const backlog = backlogOf(context);
-  const minutesToFinish = Math.ceil(
-    (60 * backlog.requests) / (runtime.settings.GRAPH_REQUESTS_PER_HOUR * BACKGROUND_SHARE),
-  );
+  const [sectionFiles, quota] = await Promise.all([sectionFilesStatus(context), mirror.source.quota()]);
+  const progress = await progressOf(context, { isSignedOut, quota, filesWaiting: sectionFiles?.sectionsWaiting });
   const hasStarted = view.head.catalog !== undefined;
   const unmatched = hasStarted ? selection.unmatched(view.catalog) : [];
-  const progress = backlog.requests > 0 ? 'syncing' : 'synced';
   const unreachable = unreachableNotebooks(view.head, view.catalog).slice(0, PROBLEMS_SHOWN);
   const checkedAt = treeCheckedAt(view);
   return {
-    state: hasStarted ? progress : 'not synced yet',
+    ...progress,
     coverage: { notebooks: notebookCounts(view), sections: sections.length, sectionsListed, pagesKnown, pagesStored },
-    backlog: hasStarted ? { ...backlog, minutesToFinish } : undefined,
-    sectionFiles: await sectionFilesStatus(context),
+    sectionFiles,
     sectionsToRecheck: sectionsToRecheck(view),
     treeCheckedAt: checkedAt ? timestamp(checkedAt) : undefined,
     lastSync: sync && { at: timestamp(sync.at), ok: sync.ok },
@@ -67,6 +62,7 @@ export async function mirrorStatus(mirror: MirrorParts) {
     unreadableSections: unreadable.slice(0, PROBLEMS_SHOWN).map((section) => ({
       id: section.id,
       path: pathOf(view.catalog, section),
+      locked: section.summary?.problem?.kind === 'locked' || undefined,
       cause: section.summary?.problem?.message,
     })),
     unreachableNotebooks: unreachable.length > 0 ? { notebooks: unreachable, fix: REACHING_SHARED } : undefined,

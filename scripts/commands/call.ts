@@ -5,6 +5,7 @@ import { callTool } from '../../lib/mcp/boundary.ts';
 import { openNotes } from '../../lib/notes/notes.ts';
 import { Failure } from '../../lib/platform/errors.ts';
 import { openAccount, syncedFirst } from '../host/demo.ts';
+import { printJson } from '../host/output.ts';
 
 function parseArguments(json: string): Record<string, unknown> {
   try {
@@ -48,10 +49,11 @@ export async function call(
   try {
     const notes = options.demo ? syncedFirst(openNotes(runtime)) : openNotes(runtime);
     const { content, isError } = await callTool(runtime, notes, { subject: 'local' }, tool, args);
-    for (const block of content) {
+    for (const [index, block] of content.entries()) {
       if (block.type === 'image') console.error(`Saved ${await saveImage(options.out, tool, block).catch(cannotSave)}`);
       else if (block.type === 'text' && isError)
         throw new Error(z.object({ message: z.string() }).parse(JSON.parse(block.text)).message);
+      else if (block.type === 'text' && index === 0 && process.stdout.isTTY) printJson(JSON.parse(block.text));
       else if (block.type === 'text') console.log(block.text);
     }
   } finally {

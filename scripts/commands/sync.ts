@@ -5,6 +5,7 @@ import { openNotes } from '../../lib/notes/notes.ts';
 import { Failure } from '../../lib/platform/errors.ts';
 import { counted } from '../../lib/platform/text.ts';
 import { openAccount } from '../host/demo.ts';
+import { printJson } from '../host/output.ts';
 import { showRequests, showStatus } from '../host/progress.ts';
 import { FROM_TERMINAL } from '../host/turn.ts';
 
@@ -19,7 +20,7 @@ interface SyncOptions {
 
 const TOTALS = ['requests', 'sections', 'pagesUpdated', 'pagesSkipped', 'pagesDeleted'] as const;
 /** What the sweep could not read, the sync may try again. */
-const FAILURES = ['sectionsFailed', 'pagesFailed'] as const;
+const FAILURES = ['sectionsFailed', 'sectionsLocked', 'pagesFailed'] as const;
 
 async function runJobs(mirror: Mirror, options: SyncOptions): Promise<Report> {
   const perMinute = mirror.runtime.settings.GRAPH_REQUESTS_PER_MINUTE;
@@ -43,8 +44,9 @@ function describeFiles({ read, failed, waiting, megabytes }: NonNullable<Report[
   return `Section files: ${read} read (${megabytes} MB)${unread}.`;
 }
 
-function describe(report: Report, { demo, folder }: SyncOptions): string {
+function describe(report: Report, { demo, folder, project }: SyncOptions): string {
   let flag = folder ? ` --folder "${folder}"` : '';
+  if (project) flag = ` --project ${project}`;
   if (demo) flag = ' --demo';
   const { remaining, unmatchedNotebooks, clockSkewSeconds, resumesAt } = report;
   const unread = [
@@ -56,7 +58,9 @@ function describe(report: Report, { demo, folder }: SyncOptions): string {
     `${counted(report.requests, 'request')}, ${counted(report.sections, 'section')} listed.`,
     `Pages: ${report.pagesUpdated} updated, ${report.pagesSkipped} unchanged, ${report.pagesDeleted} deleted, ${report.pagesFailed} failed.`,
     report.sectionFiles && describeFiles(report.sectionFiles),
-    unread.length > 0 && `${unread.join(' and ')} could not be read. \`onenote-mcp call get_status${flag}\` says why.`,
+    report.sectionsLocked > 0 &&
+      `Left out: ${counted(report.sectionsLocked, 'section')} locked with a password, which keeps out every app.`,
+    unread.length > 0 && `${unread.join(' and ')} could not be read. \`onenote-mcp status${flag}\` says why.`,
     report.finished && !report.sectionFiles?.waiting && 'Nothing more to sync.',
     report.stoppedBy === 'throttled' &&
       `Out of Microsoft's quota${toGo}. Run this again ${resumesAt ? `after ${resumesAt}` : 'later'}, or leave \`serve\` running.`,
@@ -74,7 +78,7 @@ export async function sync(options: SyncOptions): Promise<void> {
   try {
     showStatus('Reading the notebooks');
     const report = await runJobs(await openNotes(runtime).mirror(), options).finally(() => showStatus(''));
-    if (options.json) console.log(JSON.stringify({ ...report, canContinue: undefined }));
+    if (options.json) printJson({ ...report, canContinue: undefined });
     else if (!report.stalled) console.log(describe(report, options));
     if (report.problem) {
       const outcome = report.stalled ? 'Nothing could be synced' : 'The sync did not finish';

@@ -59,7 +59,7 @@ async function openDemo(options: CommandOptions, checks: SettingsCheck[]): Promi
     ONENOTE_ACCESS_TOKEN: simulator.accessToken,
   });
   const runtime = await openRuntime(settings, options);
-  console.error(`Demo: this is a simulated OneNote account, not yours. Delete ${folder} to start it afresh.`);
+  console.error('Demo: this is a simulated OneNote account, not yours.');
   return { ...runtime, close: () => runtime.close().finally(simulator.close) };
 }
 

@@ -4,6 +4,7 @@ import { LocalQueue } from '../../lib/platform/local/queue.ts';
 import { stderrLog } from '../../lib/platform/log.ts';
 import type { SettingsCheck } from '../../lib/platform/settings.ts';
 import { openAccount, syncedFirst } from './demo.ts';
+import { Screen } from './screen.ts';
 
 /** One Ctrl-C arrives several times through npm and the launcher, so only a later signal ends the process at once. */
 export const stopRequested = () =>
@@ -15,14 +16,16 @@ export const stopRequested = () =>
       resolve();
     };
     process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+    // The terminal was closed.
+    process.on('SIGHUP', onSignal);
   });
 
 /** What `serve` and `stdio` share: the notes, their background work, and a signal to stop. */
 export async function openHost({ demo, folder }: { demo?: boolean; folder?: string }, ...checks: SettingsCheck[]) {
-  // A client that goes away takes the log's pipe with it, and a write under way must still finish.
-  process.stderr.on('error', () => {});
-  const queue = new LocalQueue(stderrLog);
-  const runtime = await openAccount({ demo, folder, queue, log: stderrLog }, ...checks);
+  const screen = process.stderr.isTTY ? new Screen() : undefined;
+  const log = screen?.log ?? stderrLog;
+  const queue = new LocalQueue(log);
+  const runtime = await openAccount({ demo, folder, queue, log }, ...checks);
   const notes = demo ? syncedFirst(openNotes(runtime)) : openNotes(runtime);
   let stopBackground: (() => Promise<void>) | undefined;
   return {
@@ -32,6 +35,10 @@ export async function openHost({ demo, folder }: { demo?: boolean; folder?: stri
     async startBackground() {
       if (runtime.settings.MIRROR_SYNC_INTERVAL_MINUTES === 0) return;
       stopBackground = (await import('./background.ts')).startBackground(await notes.mirror(), queue);
+    },
+    /** At a terminal, shows the mirror's status for as long as the server runs. */
+    async watchStatus() {
+      if (screen) await (await import('./watch.ts')).watchStatus(await notes.mirror(), screen);
     },
     async exit(): Promise<never> {
       await stopBackground?.();

@@ -14,7 +14,10 @@ test('reports what it did, in words or as JSON, and a sweep finds what no stamp 
 
   account.editPage(typed, { title: 'Jobs' }, { silent: true });
   const words = await user.output(['sync', '--sweep'], { MIRROR_FROZEN_NOTEBOOKS: 'Bicycle' });
-  assert.match(words, /\n1 section could not be read\..*\nNothing more to sync\.\n.*name no notebook: Bicycle\n$/);
+  assert.match(
+    words,
+    /\nLeft out: 1 section locked with a password.*\nNothing more to sync\.\n.*name no notebook: Bicycle\n$/,
+  );
   const listing = ['call', 'list_pages', JSON.stringify({ sectionId: section.id })];
   assert.match(await user.output(listing, { MIRROR_MAX_AGE_SECONDS: '3600' }), /"title":"Jobs"/);
 });

@@ -38,7 +38,12 @@ test('background work fills 90% of the hour in blocks, waiting out minutes, and 
   assert.equal(simulator.requests.length, 360);
   assert.equal(clock.now() - start, 3 * MINUTE);
   assert.ok(runtime.counts.writes <= 360 / 10, `${runtime.counts.writes} writes`);
-  assert.deepEqual(await graph.quota(), { perHour: 400, leftThisHour: 40, backgroundLeft: 0 });
+  assert.deepEqual(await graph.quota(), {
+    perHour: 400,
+    leftThisHour: 40,
+    backgroundLeft: 0,
+    backgroundResumesAt: start + HOUR,
+  });
 
   assert.match((await tool(exhaust(read))).message, /kept for writes.*try again in 5\d minutes/);
   assert.equal(simulator.requests.length, 380);
@@ -57,6 +62,7 @@ test('a conversation in another process keeps 40% for tools, for ten minutes', a
   assert.deepEqual([talker.runtime.counts.reads, talker.runtime.counts.writes], [1, 1]);
   await background(exhaust(read));
   assert.equal(simulator.requests.length, 60);
+  assert.equal((await graph.quota()).backgroundResumesAt, clock.now() + 10 * MINUTE);
   clock.advance(10 * MINUTE);
   assert.equal((await graph.quota()).backgroundLeft, 30);
 });

@@ -224,7 +224,10 @@ test('locked sections and broken pages are recorded with their cause and hold up
   const world = await worldFor(t, { build });
   for (const page of world.broken) world.simulator.inject({ path: page.id, status: 504, times: ALWAYS });
   const report = await world.sync();
-  assert.deepEqual([report.pagesUpdated, report.pagesFailed, report.sectionsFailed], [6, 12, 1]);
+  assert.deepEqual(
+    [report.pagesUpdated, report.pagesFailed, report.sectionsFailed, report.sectionsLocked],
+    [6, 12, 0, 1],
+  );
   const { unreadableSections, failedPages } = await world.call('get_status');
   assert.deepEqual(
     unreadableSections.map(({ path }) => path),

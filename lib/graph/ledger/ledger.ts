@@ -12,7 +12,16 @@ import { errorFields } from '../../platform/log.ts';
 import type { Runtime } from '../../platform/runtime.ts';
 import { LedgerDocument } from './document.ts';
 import { Reservation } from './reservation.ts';
-import { type Denial, HOLD_MS, shareOf, talkedWithin, total, within, withThrottle } from './state.ts';
+import {
+  backgroundResumesAt,
+  type Denial,
+  HOLD_MS,
+  shareOf,
+  talkedWithin,
+  total,
+  within,
+  withThrottle,
+} from './state.ts';
 import { GraphClock } from './time.ts';
 
 type Wait = Extract<Denial, { retryAt: number }>;
@@ -131,6 +140,8 @@ export class Ledger {
       quota.backgroundLeft = Math.max(0, shareOf(limits, 'background', state, now).perHour - used);
       const until = state.throttle?.until ?? 0;
       if (until > now) quota.throttledUntil = this.#graphClock.toLocal(until);
+      const resumesAt = backgroundResumesAt(state, limits, now);
+      if (resumesAt) quota.backgroundResumesAt = this.#graphClock.toLocal(resumesAt);
       return undefined;
     });
     return quota;

@@ -145,6 +145,19 @@ function drainsAt(spent: Spending[], span: number, keep: number, now: number): n
   return (last?.at ?? now) + span;
 }
 
+/** When background work may send again, should nobody else talk or spend. Undefined if it may now. */
+export function backgroundResumesAt(state: LedgerState, limits: Limits, now: number): number | undefined {
+  const hour = within(state.spent, HOUR, now);
+  function hasRoomFrom(time: number): number {
+    const { perHour } = shareOf(limits, 'background', state, time);
+    return total(hour) < perHour ? time : Math.max(time, drainsAt(hour, HOUR, perHour - 1, now));
+  }
+  const conversationEndsAt = Math.max(now, (state.conversationAt ?? 0) + CONVERSATION_MS);
+  const hasRoomAt = Math.min(hasRoomFrom(now), hasRoomFrom(conversationEndsAt));
+  const resumesAt = Math.max(hasRoomAt, state.throttle?.until ?? 0);
+  return resumesAt > now ? resumesAt : undefined;
+}
+
 /** The most that may be granted while the time is in doubt: what was left when it was last confirmed, or else one. */
 function safeCount(state: LedgerState, share: Limits, now: number): number {
   const { confirmedAt = now, spent } = state;

@@ -30,6 +30,7 @@ export class TaskRunner {
   readonly tally = {
     sections: 0,
     sectionsFailed: 0,
+    sectionsLocked: 0,
     pagesUpdated: 0,
     pagesSkipped: 0,
     pagesFailed: 0,
@@ -137,7 +138,8 @@ export class TaskRunner {
         this.tried.delete(taskKey(task));
         return undefined;
       }
-      this.tally[page ? 'pagesFailed' : 'sectionsFailed']++;
+      if (error.kind === 'locked' && !page) this.tally.sectionsLocked++;
+      else this.tally[page ? 'pagesFailed' : 'sectionsFailed']++;
       const fault = { failure: error, at: startedAt, counts: this.#limits.elastic && !this.#treeIsDown };
       return page ? pageProblem({ section, page }, fault) : sectionProblem(section.id, fault);
     }

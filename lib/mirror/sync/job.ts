@@ -14,6 +14,7 @@ import { backlogOf, sectionsToRecheck } from '../check/coverage.ts';
 import { updateIndex } from '../check/indexing.ts';
 import { TaskRunner } from '../check/task-runner.ts';
 import { indexAttachments } from './attachments.ts';
+import { FULL_PACE, paceOf } from './pace.ts';
 import { saveReport } from './reports.ts';
 import { type FilesReport, readSectionFiles } from './section-files/section-files.ts';
 
@@ -65,8 +66,10 @@ export async function runJob(
     const maxRequests = options.untilDone ? Infinity : settings.MIRROR_SYNC_REQUEST_BUDGET;
     const deadline = options.untilDone ? Infinity : clock.now() + GRAPH_TIME_MS;
     const moves = (await advanceMoves?.(maxRequests)) ?? NO_MOVES;
-    const limits = { maxRequests: Math.max(1, maxRequests - moves.requests), deadline, elastic: true };
     const context = await openBackgroundContext(mirror);
+    const pace = async () => (name === 'sync' && !options.untilDone ? paceOf(context) : FULL_PACE);
+    const allowed = Math.min(maxRequests - moves.requests, (await pace()).maxRequests);
+    const limits = { maxRequests: Math.max(1, allowed), deadline, elastic: true };
     const sectionsBefore = [...context.view.catalog.sections.values()];
     const done = await spendQuota(context, lease, { ...options, ...limits }, work);
     const files = name === 'sync' ? await readSectionFiles(context, lease, deadline) : undefined;
@@ -74,7 +77,8 @@ export async function runJob(
     await updateIndex(context, options.untilDone ? Infinity : clock.now() + INDEX_TIME_MS);
     for (const { id, summary } of sectionsBefore)
       if (!context.view.catalog.sections.has(id)) done.runner.tally.pagesDeleted += summary?.pages ?? 0;
-    return await report(context, name, done, moves, files);
+    const isResting = !moves.canContinue && (await pace()).isResting;
+    return await report(context, name, { ...done, isResting }, moves, files);
   } finally {
     await lease.release();
   }
@@ -111,15 +115,16 @@ async function addAttachments(context: Context, lease: Lease, options: JobOption
   done.runner.tally.attachments += more.runner.tally.attachments;
 }
 
-function stopCause(failure: Failure | undefined, finished: boolean): string | undefined {
+function stopCause(failure: Failure | undefined, finished: boolean, isResting: boolean): string | undefined {
   if (failure) return failure.kind === 'out-of-budget' ? 'deadline' : failure.kind;
-  return finished ? undefined : 'budget';
+  if (finished) return undefined;
+  return isResting ? 'pace' : 'budget';
 }
 
 async function report(
   context: Context,
   name: 'sync' | 'sweep',
-  done: Done,
+  done: Done & { isResting: boolean },
   moves: MovesProgress,
   sectionFiles: FilesReport | undefined,
 ) {
@@ -136,7 +141,7 @@ async function report(
     requests,
     ...tally,
     finished: finished && !treeFailure,
-    stoppedBy: stopCause(failure, finished),
+    stoppedBy: stopCause(failure, finished, done.isResting),
     resumesAt: failure?.retryAt ? timestamp(failure.retryAt) : undefined,
     treeFailure: treeFailure?.kind,
     stalled: trouble !== undefined && !advanced,
@@ -150,7 +155,7 @@ async function report(
   const logged = { ...figures, unmatchedNotebooks: unmatchedNotebooks.length };
   runtime.log(`${name}-report`, logged, trouble ? 'WARNING' : 'INFO');
   await saveReport(runtime, name, !trouble, figures);
-  const canContinue = !finished && advanced && (!failure || failure.kind === 'out-of-budget');
+  const canContinue = !finished && !done.isResting && advanced && (!failure || failure.kind === 'out-of-budget');
   const hasMoreFiles = sectionFiles?.hasMore === true && sectionFiles.read > 0;
   return { ...figures, unmatchedNotebooks, problem: trouble?.message, canContinue: canContinue || hasMoreFiles };
 }

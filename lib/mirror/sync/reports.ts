@@ -6,7 +6,7 @@ import type { Runtime } from '../../platform/runtime.ts';
 
 export type JobName = 'sync' | 'sweep' | 'keepalive';
 
-const reportSchema = z.object({ at: z.number(), ok: z.boolean() });
+const reportSchema = z.object({ at: z.number(), ok: z.boolean(), stoppedBy: z.string().optional() });
 
 export const lastReport = ({ documents, settings }: Runtime, job: JobName) =>
   readDocument(documents, documentPath(settings, 'status', job), reportSchema);

@@ -29,10 +29,10 @@ export async function status(call: Call) {
   const { mirror, graph, runtime } = call;
   const { settings } = runtime;
   if (settings.ONENOTE_FOLDER) return folderStatus(call);
-  const [held, quota, signIn, storeLost] = await Promise.all([
-    mirror.status().catch(outageStatus),
+  const signIn = await graph.signInHealth();
+  const [held, quota, storeLost] = await Promise.all([
+    mirror.status({ isSignedOut: signIn.state === 'signed-out' }).catch(outageStatus),
     graph.quota(),
-    graph.signInHealth(),
     recentStoreLoss(runtime).catch(ignoring('store-unavailable')),
   ]);
   const fix = signIn.state === 'signed-out' ? `The owner must run ${bootstrapCommand(settings)}.` : undefined;

@@ -103,6 +103,8 @@ export interface Quota {
   perHour: number;
   leftThisHour: number;
   backgroundLeft: number;
+  /** Set while background work is throttled or has had its share of the hour. */
+  backgroundResumesAt?: number;
   throttledUntil?: number;
 }
 
