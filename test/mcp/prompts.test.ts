@@ -11,7 +11,7 @@ const JOBS = {
   start_today: [{ section: 'Journal/Daily' }, /Journal\/Daily/],
   type_up_handwriting: [{ path: 'Journal' }, /Shopping list/],
   flashcards: [{ section: 'Learning/Maths' }, /Quadratic formula/],
-  tidy_quick_notes: [{ section: 'Home/Recipes' }, /sourdough/i],
+  tidy_quick_notes: [{}, /Lentil dal.*Ferry times/s],
 };
 
 const namesOf = async (client) => (await client.listPrompts()).prompts.map(({ name }) => name);

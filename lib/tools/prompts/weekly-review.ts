@@ -12,7 +12,8 @@ export const weeklyReview: Prompt = {
   goal: 'Review my recent OneNote notes with me. Change nothing.',
   steps: ({ path, since = '7d' }) => [
     `Read the pages that changed: ${toolCall('read_pages', { path, modifiedAfter: since })}`,
-    'Where an old page was only added to, look up its changes, and review only the new part.',
+    'For a page that was created before that time, call get_page_changes with its pageId and the same time as since, and ' +
+      'review only what changed. Where its history does not reach that far back, review the whole page.',
     `List what is still open, however old: ${toolCall('list_todos', { path, status: 'open' })}`,
     'Write a short review: what happened, by topic; decisions; open questions; and the open to-dos, with any that are ' +
       'overdue or have waited longest first. Name the page behind each point.',
