@@ -39,6 +39,7 @@ export const jobs = {
   planAppend: job('Planning this append', () => import('../page/edit/append.ts'), 'planAppend', PAGE),
   planEdits: job('Planning these edits', () => import('../page/edit/edit.ts'), 'planEdits', EDIT),
   editOutcome: job('Reading this page', () => import('../page/edit/evidence.ts'), 'editOutcome', PAGE),
+  evidenceOfPatch: job('Planning this append', () => import('../page/edit/evidence.ts'), 'evidenceOfPatch', PAGE),
   planTodo: job('Finding this to-do', () => import('../page/edit/edit.ts'), 'planTodo', PAGE),
   refuseToMoveMarkedText: job(
     'Finding the text that ink marks',

@@ -1,6 +1,7 @@
 // How our own writes reach the mirror. A write is announced before it is sent, so that a crash leaves a miss and never
 // a stale answer, and is then reported as one of the named changes.
 import { randomUUID } from 'node:crypto';
+import type { EditEvidence } from '../page/edit/evidence-schema.ts';
 import type { PageInfo } from '../page/model/source.ts';
 import { isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
@@ -54,8 +55,21 @@ export function addNewPage(section: Section, page: PageInfo): NamedChange {
 /** The same, of a page that is known only by its id. */
 export const expectNewPage = (pageId: string): NamedChange => ({ evidence: { pageId, isNew: true } });
 
-/** `before` is the page's visible hash before the write, and `marker` is in the HTML once the write shows. */
-export const editPage = (before: string, marker?: string): NamedChange => ({ evidence: { before, marker } });
+/** Every call reads the pending writes, so each keeps only this many of the lines and spots that it changed. */
+const SAMPLE_SIZE = 3;
+
+/**
+ * `before` is the page's visible hash before the write. `lines` tells the write from another change that shows first,
+ * and `marker` is in the HTML once the write shows.
+ */
+export function editPage(before: string, lines?: EditEvidence, marker?: string): NamedChange {
+  const sample = lines && {
+    page: lines.page,
+    counts: lines.counts.slice(0, SAMPLE_SIZE),
+    spots: lines.spots.slice(0, SAMPLE_SIZE),
+  };
+  return { evidence: { before, lines: sample, marker } };
+}
 
 export const renamePage = (located: LocatedPage, formerTitle: string, title: string): NamedChange => ({
   evidence: { title, formerTitle },

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { MILD_QUIRKS } from '../../lib/simulator/quirks.ts';
-import { smallAccount, titles } from '../support/accounts.ts';
+import { CONTENT, smallAccount, titles } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
 const LISTED_LATE = { newPageHiddenMs: MINUTE, hiddenPagesListed: false };
@@ -57,4 +57,39 @@ test("a search just after a write is current, also where the write moves the pag
   await world.call('append_to_page', { pageId: world.soup.id, markdown: 'turnip' });
   const { source, matches, cost } = await world.costed('search_pages', { query: 'turnip' });
   assert.deepEqual([source, titles(matches), cost], ['onenote', ['Soup'], 2]);
+});
+
+const WRITES = {
+  append: (pageId) => ['append_to_page', { pageId, markdown: 'turnip' }],
+  edit: (pageId) => ['edit_page', { pageId, edits: [{ oldText: 'salt', newText: 'turnip' }] }],
+};
+
+for (const [kind, callFor] of Object.entries(WRITES)) {
+  test(`a change that shows first is not taken for our ${kind}`, async (t) => {
+    const world = await synced(t, { contentLagMs: 30 * SECOND });
+    const page = world.account.addPage(world.recipes, { title: 'Stew', html: '<p>onions</p><p>stock</p><p>salt</p>' });
+    await world.call(...callFor(page.id));
+    const body = '<html><body><div><p>shallots</p><p>stock</p><p>salt</p></div></body></html>';
+    const headers = { 'content-type': 'text/html' };
+    world.simulator.inject({ method: 'GET', path: CONTENT, status: 200, body, headers, times: 3 });
+    const early = await world.call('get_page_content', { pageId: page.id });
+    assert.match(early.text, /shallots/);
+    assert.equal(early.source, 'mirror');
+    world.clock.advance(30 * SECOND);
+    const late = await world.call('get_page_content', { pageId: page.id });
+    assert.match(late.text, /turnip/);
+    assert.equal(late.source, 'onenote');
+  });
+}
+
+test('once our append has shown, the user can remove it and the page still reads as current', async (t) => {
+  const world = await synced(t, MILD_QUIRKS);
+  const pageId = world.soup.id;
+  for (const markdown of ['turnip', 'swede']) await world.call('append_to_page', { pageId, markdown });
+  await world.call('get_page_content', { pageId });
+  world.account.editPage(world.soup, { html: '<p>start again</p>' });
+  world.clock.advance(31 * SECOND);
+  const { source, text } = await world.call('get_page_content', { pageId });
+  assert.match(text, /start again/);
+  assert.equal(source, 'onenote');
 });

@@ -1,13 +1,14 @@
 // Fetching a page that may not show our own last write yet, or that OneNote may still deny having.
 import { compute } from '../../compute/compute.ts';
 import { lookUntil } from '../../graph/lag.ts';
+import { hasAnyMarker } from '../../page/model/marker.ts';
 import { tidyName } from '../../page/model/names.ts';
 import type { PageContent, Session } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
 import { isNewPage, titleAfterWrites, unsettledWrites } from '../store/pending-writes.ts';
-import type { Head, LocatedPage } from '../store/records.ts';
+import type { Head, LocatedPage, PageRecord, PendingWrite } from '../store/records.ts';
 import type { Context } from './context.ts';
 
 export interface Fetched extends PageContent {
@@ -33,14 +34,24 @@ const NEW_PAGE = 'new-page';
 /** Changes whenever what a reader sees does, and not when only generated ids do. */
 export const visibleHash = ({ markdown }: { markdown: string }): string => digest(markdown);
 
+/** A page that differs from before the write may only be showing an earlier change, ours or the user's. */
+async function showsEdit({ before, lines, marker, finishedAt = 0 }: PendingWrite, page: PageRecord, html: string) {
+  if (marker && html.includes(marker)) return true;
+  if (visibleHash(await compute.readPage(html)) === before) return false;
+  // Only a fetch that showed the write is stored, so whatever has happened to its text came later.
+  const hasShown = (page.copy?.fetchedAt ?? 0) > finishedAt;
+  if (hasShown) return true;
+  if (marker && hasAnyMarker(html)) return false;
+  const outcome = lines ? await compute.editOutcome(lines, html) : 'unknown';
+  return marker ? outcome === 'applied' : outcome !== 'not-applied';
+}
+
 /** Whether the page shows our last write to its content, and with `title` our last rename too. */
-async function showsOwnWrites(head: Head, pageId: string, readAt: number, html: string, title: boolean) {
+async function showsOwnWrites(head: Head, page: PageRecord, readAt: number, html: string, title: boolean) {
   const shown = title ? (await compute.readPage(html)).title : undefined;
-  if (shown !== undefined && tidyName(titleAfterWrites(head, pageId, readAt, shown)) !== tidyName(shown)) return false;
-  const edit = unsettledWrites(head, pageId, readAt).findLast((write) => write.before);
-  if (!edit) return true;
-  if (edit.marker) return html.includes(edit.marker);
-  return visibleHash(await compute.readPage(html)) !== edit.before;
+  if (shown !== undefined && tidyName(titleAfterWrites(head, page.id, readAt, shown)) !== tidyName(shown)) return false;
+  const edit = unsettledWrites(head, page.id, readAt).findLast((write) => write.before);
+  return !edit || showsEdit(edit, page, html);
 }
 
 /** A page that we have just made or copied answers "not found" for up to a minute. Any other error is returned as it is. */
@@ -65,7 +76,7 @@ export async function fetchPage(
     const fetchedAt = view.moment();
     try {
       const content = await session.at(section.location).content(page.id);
-      const lagging = !(await showsOwnWrites(view.head, page.id, fetchedAt, content.html, title));
+      const lagging = !(await showsOwnWrites(view.head, page, fetchedAt, content.html, title));
       return { ...content, fetchedAt, lagging };
     } catch (error) {
       const explained = explainNotFound(context, page.id, error);

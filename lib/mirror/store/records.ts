@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { editEvidenceSchema } from '../../page/edit/evidence-schema.ts';
 import { withoutPlaceholder } from '../../page/model/web-url.ts';
 import { extract, fileState, fileSummary } from './extract-records.ts';
 
@@ -161,6 +162,7 @@ const pendingWrite = z.object({
   /** Set once the write is known to have landed, to recognise replies that still lag behind it. */
   before: z.string().optional(),
   marker: z.string().optional(),
+  lines: editEvidenceSchema.optional(),
   title: z.string().optional(),
   formerTitle: z.string().optional(),
   /** The page is gone, and lives on under this id. */

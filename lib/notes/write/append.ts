@@ -3,6 +3,7 @@ import { compute } from '../../compute/compute.ts';
 import { editPage, visibleHash } from '../../mirror/changes.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
 import { writingBottom } from '../../page/edit/writing-bottom.ts';
+import { hasAnyMarker } from '../../page/model/marker.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
@@ -10,7 +11,7 @@ import { locatePage } from '../read/locate.ts';
 import { type Names, pageToWrite } from '../read/lookup.ts';
 import type { Content } from './content.ts';
 import { fetchSettled, fetchShown } from './graph.ts';
-import { hasAnyMarker, showsAddition, timesShown } from './marker.ts';
+import { showsAddition, timesShown } from './marker.ts';
 import { patchPage } from './patch.ts';
 import { Uploads } from './uploads.ts';
 
@@ -67,7 +68,8 @@ function append(call: Call, located: LocatedPage, fragment: string, { position =
       const evidence = { before, times: await timesShown(page.html, fragment) };
       // A change in the page may be an earlier write showing, so the marker is the better sign where it will be kept.
       const awaitsMarker = page.lagging || hasAnyMarker(page.html);
-      const change = editPage(before, awaitsMarker ? marker : undefined);
+      const lines = await compute.evidenceOfPatch(page.html, planned);
+      const change = editPage(before, lines, awaitsMarker ? marker : undefined);
       function explain(error: unknown) {
         if (isFailure(error, 'conflict') && !/<div\b/i.test(page.html)) throw new Failure('unsupported', NO_OUTLINE);
       }

@@ -86,7 +86,7 @@ export function rewrite(call: Call, located: LocatedPage, wanted: Rewrite) {
         evidence: { before, changes: plan.changes.map(quoted), lines: plan.evidence },
         reversal: { ...about, page, files: uploads.downloaded },
         result: { changed: true, changes: plan.changes },
-        change: willShow ? changes.editPage(before) : changes.noChange(),
+        change: willShow ? changes.editPage(before, plan.evidence) : changes.noChange(),
       };
     },
 

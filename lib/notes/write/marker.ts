@@ -1,14 +1,10 @@
-// A marker is the `data-id` that a write puts on what it adds, so that the addition can be recognised.
+// Making markers, and recognising what a write has added.
 import { randomBytes } from 'node:crypto';
 import { compute } from '../../compute/compute.ts';
+import { hasAnyMarker, MARKER_PREFIX } from '../../page/model/marker.ts';
 import { pageDocument } from '../../page/write/document.ts';
 
-const PREFIX = 'mcp-';
-
-export const newMarker = (): string => PREFIX + randomBytes(6).toString('hex');
-
-/** OneNote can drop markers. A page that has one of ours shows that it keeps them. */
-export const hasAnyMarker = (html: string): boolean => html.includes(`data-id="${PREFIX}`);
+export const newMarker = (): string => MARKER_PREFIX + randomBytes(6).toString('hex');
 
 async function paragraphs(html: string): Promise<string> {
   const lines = (await compute.readPage(html)).text.split('\n');

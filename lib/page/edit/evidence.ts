@@ -1,10 +1,14 @@
 // Tells whether an edit shows on a later reading of its page, on which the user may have changed other lines.
 // A "line" here is a whole paragraph, list item or table row, known by a short hash of its Markdown.
+
+import type { Document } from 'domhandler';
 import { digest } from '../../platform/hash.ts';
 import { parsePage } from '../model/parse.ts';
+import type { PatchCommand } from '../model/patch.ts';
 import { PageContent } from '../read/blocks.ts';
 import { PageMarkdown } from '../read/markdown.ts';
 import { stretches } from './align.ts';
+import { pageAfter } from './apply.ts';
 import type { EditEvidence } from './evidence-schema.ts';
 
 const CONTEXT_LINES = 3;
@@ -45,9 +49,9 @@ function withContext(lines: string[], [from, to]: [number, number]): string[] {
   return lines.slice(start, end).map(lineHash);
 }
 
-export function evidenceOf(pageBefore: PageMarkdown, pageAfter: PageMarkdown): EditEvidence {
-  const before = linesOf(pageBefore);
-  const after = linesOf(pageAfter);
+export function evidenceOf(oldPage: PageMarkdown, newPage: PageMarkdown): EditEvidence {
+  const before = linesOf(oldPage);
+  const after = linesOf(newPage);
   const changed = stretches(before, after).filter(({ same }) => !same);
   const changedLines = new Set(changed.flatMap(({ old, next }) => [...before.slice(...old), ...after.slice(...next)]));
   const countsBefore = countLines(before.filter((line) => changedLines.has(line)));
@@ -65,6 +69,11 @@ export function evidenceOf(pageBefore: PageMarkdown, pageAfter: PageMarkdown): E
   }));
   return { page: { before: pageHash(before), after: pageHash(after) }, counts: [...gained, ...lost], spots };
 }
+
+const markdownOf = (page: Document) => new PageMarkdown(new PageContent(page).blocks);
+
+export const evidenceOfPatch = (html: string, commands: PatchCommand[]): EditEvidence =>
+  evidenceOf(markdownOf(parsePage(html)), markdownOf(pageAfter(html, commands)));
 
 /** The fewest lines to add, change or delete for `wanted` to be somewhere in `lines`. */
 function distance(wanted: string[], lines: string[]): number {
@@ -102,7 +111,7 @@ function outcomeOfCount({ before, after }: EditEvidence['counts'][number], now: 
 export function editOutcome(evidence: EditEvidence, html: string): EditOutcome {
   const { page, counts, spots } = evidence;
   if (page.before === page.after) return 'unknown';
-  const lines = linesOf(new PageMarkdown(new PageContent(parsePage(html)).blocks));
+  const lines = linesOf(markdownOf(parsePage(html)));
   const hash = pageHash(lines);
   if (hash === page.after) return 'applied';
   if (hash === page.before) return 'not-applied';
