@@ -95,7 +95,7 @@ test('history follows a page that we move, and one that the user moves', async (
   let page = world.account.page(id);
   for (const [section, notice] of [
     [world.inbox, world.sweep],
-    [world.archive, world.sync],
+    [world.archive, () => undefined],
   ]) {
     world.clock.advance(HOUR);
     await world.sync();
@@ -198,4 +198,13 @@ test('a long diff comes in parts', async (t) => {
   const first = await changesOf(world, '10min');
   const rest = await world.call('get_page_changes', { pageId: world.pageId, since: '10min', cursor: first.nextCursor });
   assert.deepEqual([changedLines(first).length + changedLines(rest).length, rest.nextCursor], [1800, undefined]);
+});
+
+test("a deleted page's history does not pass to a copy of it", async (t) => {
+  const world = await editedWorld(t);
+  await world.call('move_page', { pageId: world.pageId, sectionId: world.archive.id, keepOriginal: true });
+  world.clock.advance(HOUR);
+  world.account.deletePage(world.page);
+  await world.sweep();
+  assert.deepEqual(historyWith(world, 'quokka'), []);
 });

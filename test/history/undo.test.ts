@@ -219,3 +219,29 @@ test('a change that is unknown, too old or made with no history says so', async 
   assert.deepEqual([historySince, changed, historyWith(forgetful, 'quokka')], [null, undefined, []]);
   assert.match(notes[0], /MIRROR_HISTORY_DAYS is 0/);
 });
+
+test('a change is undone after the user has moved the page', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const edit = await world.edit('a', 'b');
+  world.clock.advance(15 * MINUTE);
+  const { id } = world.account.movePage(world.page, world.archive);
+  await world.sync();
+  assert.deepEqual([(await world.undo(edit)).id, await world.read(id)], [id, 'a']);
+});
+
+const RESTORED = {
+  "an item's own tag": ['<ul><li data-tag="question"><p>why</p></li></ul>', '- why {tag:question}', '- because'],
+  'an indent in code': ['<p style="font-family:Consolas">x = 1</p>', 'x = 1', '  x = 1'],
+  'a line above a video': ['<p>clip</p><iframe data-original-src="https://example.com/v" />', 'clip', ''],
+  'lines on both sides of a blank one': ['<p>a</p><p>one</p><br /><p>two</p><p>b</p>', 'one\n\ntwo', 'one more'],
+};
+test('an undo restores what is easily missed', async (t) => {
+  const world = await worldWithPage(t, '');
+  for (const [what, [html, oldText, newText]] of Object.entries(RESTORED)) {
+    const pageId = world.account.addPage(world.inbox, { title: 'Page', html }).id;
+    const shown = async () => [await world.read(pageId), (await world.read(pageId, 'html')).replace(/<(?!br)[^>]*>/g, '')];
+    const before = await shown();
+    await world.undo(await world.call('edit_page', { pageId, edits: [{ oldText, newText }] }));
+    assert.deepEqual(await shown(), before, what);
+  }
+});

@@ -17,6 +17,7 @@ import { keyOf, type OwnChange, type PageHistory, patchSchema, type Version, ver
 import { inkIdOf, type Sighting, versionOf, withSightings } from './sightings.ts';
 import { newBlobName, readHistory, reviseHistory } from './storage.ts';
 import { inOrder } from './timeline.ts';
+import { findMovedPage, formerPageOf } from './user-moves.ts';
 
 export type { OwnChange, Version };
 
@@ -139,6 +140,14 @@ export class History {
     });
     const signpost = { ...this.#whereabouts(former), title: '', versions: [], changes: [], movedTo: moved.page.id };
     await reviseHistory(runtime, former.page.id, () => signpost, { keepsBlobs: true });
+  }
+
+  /** For a page that OneNote no longer has. If the user moved it, its history follows, and this is where it went. */
+  async followUserMove(pageId: string): Promise<LocatedPage | undefined> {
+    const history = await readHistory(this.#runtime, keyOf(pageId));
+    const moved = history && (await findMovedPage(this.#runtime, this.#view, history));
+    if (moved) await this.follow(formerPageOf(history), moved);
+    return moved;
   }
 
   #whereabouts({ section: { id, location, notebookId }, page }: LocatedPage) {

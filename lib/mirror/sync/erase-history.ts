@@ -10,7 +10,6 @@ import { History } from '../history/history.ts';
 import { blobsOfHistory, HISTORY_PREFIX, historyPath, historySchema, type PageHistory } from '../history/records.ts';
 import { cutoffOf, deleteBlobs, reviseHistory } from '../history/storage.ts';
 import { withinLimits } from '../history/timeline.ts';
-import { findMovedPage } from '../history/user-moves.ts';
 import type { Section } from '../store/records.ts';
 import type { View } from '../store/view.ts';
 
@@ -59,8 +58,7 @@ async function isUnwanted(context: Context, session: Session, history: PageHisto
   const fate = await fateOf(view, history);
   if (fate === 'stays' || fate === 'withheld') return fate === 'withheld';
   if (fate === 'doubtful' && !(await provesGone(session, history))) return false;
-  const moved = await findMovedPage(view, history);
-  if (moved) await new History(context).follow(moved.former, moved.located);
+  const moved = await new History(context).followUserMove(history.pageId);
   return !moved;
 }
 

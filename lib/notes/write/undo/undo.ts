@@ -1,7 +1,7 @@
 // `undo_change`. An undo is an ordinary write that names the change which it reverses, so it can be undone in turn.
 import type { LocatedPage, OwnChange } from '../../../mirror/session.ts';
 import { tidyName } from '../../../page/model/names.ts';
-import { Failure } from '../../../platform/errors.ts';
+import { Failure, isFailure } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
 import { identify } from '../../read/entries.ts';
 import { setTitle } from '../rename.ts';
@@ -27,9 +27,19 @@ function reverse(call: Call, located: LocatedPage, found: FoundChange, ignoreInk
   return undoContent(call, located, change, ignoreInk);
 }
 
+async function locateChanged({ mirror }: Call, pageId: string): Promise<LocatedPage> {
+  try {
+    return await mirror.locatePage(pageId);
+  } catch (error) {
+    const moved = isFailure(error, 'not-found') && (await mirror.history.followUserMove(pageId));
+    if (!moved) throw error;
+    return moved;
+  }
+}
+
 export async function undoChange(call: Call, changeId: string, ignoreInk = false) {
   const found = await findChange(call, changeId.toLowerCase());
-  const located = await call.mirror.locatePage(found.pageId);
+  const located = await locateChanged(call, found.pageId);
   const whyNone = located.section.notebookId && call.mirror.history.whyNone(located);
   if (whyNone) throw cannotUndo(whyNone);
 
@@ -38,5 +48,5 @@ export async function undoChange(call: Call, changeId: string, ignoreInk = false
     const note = 'Nothing was written: that change was already undone.';
     return { undone: true, ...identify(call, located), changeId: undoId, alreadySaved: true, note };
   }
-  return { undone: true, ...(await reverse(call, located, found, ignoreInk)) };
+  return { undone: true, ...(await reverse(call, located, { ...found, pageId: located.page.id }, ignoreInk)) };
 }
