@@ -239,7 +239,10 @@ test('an undo restores what is easily missed', async (t) => {
   const world = await worldWithPage(t, '');
   for (const [what, [html, oldText, newText]] of Object.entries(RESTORED)) {
     const pageId = world.account.addPage(world.inbox, { title: 'Page', html }).id;
-    const shown = async () => [await world.read(pageId), (await world.read(pageId, 'html')).replace(/<(?!br)[^>]*>/g, '')];
+    const shown = async () => [
+      await world.read(pageId),
+      (await world.read(pageId, 'html')).replace(/<(?!br)[^>]*>/g, ''),
+    ];
     const before = await shown();
     await world.undo(await world.call('edit_page', { pageId, edits: [{ oldText, newText }] }));
     assert.deepEqual(await shown(), before, what);
