@@ -27,6 +27,9 @@ for (const name of new Set([`format-${FORMAT}`, ...globSync('format-*', { cwd: f
       assert.equal((await call('search_pages', { query })).matches[0]?.title, title);
     }
 
+    const { historySince, complete, changed } = await call('get_page_changes', { pageId, since: '2001' });
+    assert.deepEqual([Date.parse(historySince) > 0, complete, changed], [true, false, undefined]);
+
     // Only read: the simulator that issued it is gone.
     const runtime = await testRuntime({ env: user.env });
     t.after(runtime.close);

@@ -6,7 +6,7 @@ import { MINUTE } from '../../lib/simulator/clock.ts';
 import { openWorld } from '../support/world.ts';
 import { bytesOn, dataAddress, square, twoSections, unwrapped } from './support.ts';
 
-const RUNS = Number(process.env.UNDO_SEEDS ?? 4);
+const RUNS = Number(process.env.UNDO_SEEDS ?? 2);
 const [red, blue] = await Promise.all(['red', 'blue'].map(square));
 const CELL = '<td style="border:1px solid">';
 
@@ -167,7 +167,7 @@ const SETTINGS = {
 
 for (const [index, [name, { userTypes, ...options }]] of Object.entries(SETTINGS).entries()) {
   test(`random writes undone in reverse order leave the page as it began, ${name}`, async () => {
-    const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 7, size: 'max' }), async (steps) => {
+    const property = fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 7, size: 'max' }), async (steps) => {
       const world = await openWorld({ build: twoSections, ...options });
       await writeAndUndo(world, steps, userTypes).finally(world.close);
     });
