@@ -13,11 +13,12 @@ import { type IndexQuery, queryIndex } from './check/indexing.ts';
 import { readListing } from './check/listing.ts';
 import { locatePage, locateSection } from './check/locate.ts';
 import { type OpenPage, readPage } from './check/page.ts';
+import { readVersions } from './check/read-history.ts';
 import { recognisedWordsOf } from './check/recognition.ts';
 import { storedCopy, storedSection } from './check/stored.ts';
 import { confirmGroups, confirmTree, readChildren, readNotebooks } from './check/structure.ts';
 import { survey } from './check/survey.ts';
-import { readVersions, storedSightings } from './check/versions.ts';
+import { seenCopies } from './check/versions.ts';
 import { History } from './history/history.ts';
 import { mirrorStatus } from './status.ts';
 import { pathOf } from './store/catalog.ts';
@@ -41,7 +42,7 @@ export {
   type OwnChange,
   type Version,
 } from './history/history.ts';
-export { sightingAt } from './history/sightings.ts';
+export { seenAt } from './history/seen-pages.ts';
 export { notebookOf, unplacedSection } from './store/catalog.ts';
 export { newestFirst, stampTime } from './store/change.ts';
 export type { Group, LocatedPage, Notebook, PageRecord, Section } from './store/records.ts';
@@ -156,12 +157,12 @@ export class MirrorSession {
 
   /** The page's versions up to this reading of it, and our own changes to it. */
   versions(page: OpenPage) {
-    return readVersions(this.#context, page, page);
+    return readVersions(this.#context, page);
   }
 
   /** The mirror's copy of the page, if it has one, in the form that the history takes. */
-  storedSightings(located: LocatedPage) {
-    return storedSightings(this.#context, located);
+  seenCopies(located: LocatedPage) {
+    return seenCopies(this.#context, located);
   }
 
   recognisedWords(page: OpenPage) {

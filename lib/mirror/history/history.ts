@@ -14,7 +14,7 @@ import { getRecord, putRecord } from '../store/blobs.ts';
 import type { LocatedPage } from '../store/records.ts';
 import type { View } from '../store/view.ts';
 import { keyOf, type OwnChange, type PageHistory, patchSchema, type Version, versionContentSchema } from './records.ts';
-import { inkIdOf, type Sighting, versionOf, withSightings } from './sightings.ts';
+import { inkIdOf, type SeenPage, versionOf, withSeenPages } from './seen-pages.ts';
 import { newBlobName, readHistory, reviseHistory } from './storage.ts';
 import { inOrder } from './timeline.ts';
 import { findMovedPage, formerPageOf } from './user-moves.ts';
@@ -60,7 +60,7 @@ export class History {
     this.#view = view;
   }
 
-  /** Later than every sighting so far. */
+  /** Later than every reading so far. */
   now(): number {
     return this.#view.moment();
   }
@@ -73,7 +73,7 @@ export class History {
   }
 
   /** The page's versions, with `current` in its place among them, and the changes that have landed. */
-  async read(located: LocatedPage, current: Sighting): Promise<{ versions: Version[]; changes: OwnChange[] }> {
+  async read(located: LocatedPage, current: SeenPage): Promise<{ versions: Version[]; changes: OwnChange[] }> {
     const history = await readHistory(this.#runtime, keyOf(located.page.id));
     const versions = inOrder([...(history?.versions ?? []), await versionOf(current)]);
     return { versions, changes: history?.changes.filter(({ hasLanded }) => hasLanded) ?? [] };
@@ -107,11 +107,11 @@ export class History {
   }
 
   /** Adds to the page's history. A change replaces an earlier try with the same id. */
-  async add(located: LocatedPage, sightings: Sighting[], added?: NewChange): Promise<void> {
+  async add(located: LocatedPage, seenPages: SeenPage[], added?: NewChange): Promise<void> {
     if (this.whyNone(located)) return;
     const change = added && (await this.#stored(added));
     await reviseHistory(this.#runtime, located.page.id, async (history) => {
-      const versions = await withSightings(this.#runtime, history?.versions ?? [], sightings);
+      const versions = await withSeenPages(this.#runtime, history?.versions ?? [], seenPages);
       let changes = history?.changes ?? [];
       const isRecorded = changes.some(({ id, hasLanded }) => hasLanded && isSameChange(id, change?.id ?? ''));
       if (change && !isRecorded) changes = [...changes.filter(({ id }) => !isSameChange(id, change.id)), change];

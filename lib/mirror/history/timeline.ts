@@ -15,12 +15,12 @@ const sizeOf = (items: { size: number }[]): number => items.reduce((sum, { size 
  * comes out twice, since the page changed and changed back.
  */
 export function inOrder(versions: Version[]): Version[] {
-  const sightings = versions.flatMap((version) => [
+  const moments = versions.flatMap((version) => [
     { at: version.firstSeenAt, version: { ...version, thinnedFrom: undefined } },
     { at: version.lastSeenAt, version },
   ]);
   const ordered: Version[] = [];
-  for (const { at, version } of sightings.sort((a, b) => a.at - b.at)) {
+  for (const { at, version } of moments.sort((a, b) => a.at - b.at)) {
     const last = ordered.at(-1);
     if (last?.fingerprint !== version.fingerprint) {
       ordered.push({ ...version, firstSeenAt: at, lastSeenAt: at });

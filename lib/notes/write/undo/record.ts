@@ -1,6 +1,6 @@
 // Tells the page's history of each write, so that it can be listed and undone. A write goes ahead even if this fails.
 import type { Fetched } from '../../../mirror/changes.ts';
-import { changeIdOf, type LocatedPage, type NewChange, sightingAt } from '../../../mirror/session.ts';
+import { changeIdOf, type LocatedPage, type NewChange, seenAt } from '../../../mirror/session.ts';
 import type { PatchCommand } from '../../../page/model/patch.ts';
 import type { PageContent, PageInfo } from '../../../page/model/source.ts';
 import { ignoring } from '../../../platform/errors.ts';
@@ -36,10 +36,10 @@ export function recordPatch(
   const { page, ...about } = reversal;
   return unlessDown(call, async () => {
     if (call.mirror.history.whyNone(located)) return;
-    const sightings = page ? await call.mirror.storedSightings(located) : [];
-    if (page && !page.lagging) sightings.push(sightingAt(page, page.fetchedAt));
+    const seenPages = page ? await call.mirror.seenCopies(located) : [];
+    if (page && !page.lagging) seenPages.push(seenAt(page, page.fetchedAt));
     const patch = page && { page, commands: commands.map(withoutBytes) };
-    await call.mirror.history.add(located, sightings, { ...about, id, patch, hasLanded: false });
+    await call.mirror.history.add(located, seenPages, { ...about, id, patch, hasLanded: false });
   });
 }
 
@@ -66,17 +66,16 @@ export function recordMove(call: Call, job: MoveJob, page: PageInfo, content: Pa
     const notebookId = destination.notebookId ?? (job.kind === 'delete' ? source.notebookId : undefined);
     const arrived = { section: { ...destination, notebookId }, page: { ...page, addedAt: 0 } };
     const change = { id: changeIdOfJob(job), kind: job.kind, undoes: job.undoes, hasLanded: true };
-    const sighting = sightingAt(content, history.now());
-    if (job.kind === 'copy')
-      return history.add(arrived, [sighting], { ...change, patch: { page: content, commands: [] } });
+    const seen = seenAt(content, history.now());
+    if (job.kind === 'copy') return history.add(arrived, [seen], { ...change, patch: { page: content, commands: [] } });
 
     const original = (await changes.storedPage(job.pageId)) ?? {
       section: source,
       page: { ...arrived.page, id: job.pageId },
     };
     const sectionIds = { before: job.source.id, after: job.destination.id };
-    const sightings = [...(await call.mirror.storedSightings(original)), sighting];
+    const seenPages = [...(await call.mirror.seenCopies(original)), seen];
     await history.follow(original, arrived);
-    await history.add(arrived, sightings, { ...change, sectionIds, wasSubpage: (original.page.level ?? 0) > 0 });
+    await history.add(arrived, seenPages, { ...change, sectionIds, wasSubpage: (original.page.level ?? 0) > 0 });
   });
 }

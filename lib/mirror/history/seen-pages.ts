@@ -1,4 +1,4 @@
-// A sighting is a page's content with the times when we first and last saw it. It becomes a version once it is stored.
+// A seen page is a page's content with the times when we first and last saw it. It becomes a version once it is stored.
 import { compute } from '../../compute/compute.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { digest } from '../../platform/hash.ts';
@@ -9,20 +9,20 @@ import type { Version, VersionContent } from './records.ts';
 import { newBlobName } from './storage.ts';
 import { inOrder } from './timeline.ts';
 
-export interface Sighting extends PageContent {
+export interface SeenPage extends PageContent {
   firstSeenAt: number;
   lastSeenAt: number;
 }
 
-export const sightingAt = ({ html, ink }: PageContent, at: number): Sighting => ({
+export const seenAt = ({ html, ink }: PageContent, at: number): SeenPage => ({
   html,
   ink,
   firstSeenAt: at,
   lastSeenAt: at,
 });
 
-export const sightingOfCopy = (content: PageContent, { unchangedSince, fetchedAt }: Copy): Sighting => ({
-  ...sightingAt(content, fetchedAt),
+export const seenCopy = (content: PageContent, { unchangedSince, fetchedAt }: Copy): SeenPage => ({
+  ...seenAt(content, fetchedAt),
   firstSeenAt: unchangedSince ?? fetchedAt,
 });
 
@@ -41,22 +41,22 @@ export async function versionContentOf({ html, ink }: PageContent): Promise<Vers
 }
 
 /** A version that has no blob yet. */
-export async function versionOf(sighting: Sighting): Promise<Version> {
-  const { firstSeenAt, lastSeenAt } = sighting;
-  return { fingerprint: await fingerprintOf(sighting), blob: '', size: 0, firstSeenAt, lastSeenAt };
+export async function versionOf(seen: SeenPage): Promise<Version> {
+  const { firstSeenAt, lastSeenAt } = seen;
+  return { fingerprint: await fingerprintOf(seen), blob: '', size: 0, firstSeenAt, lastSeenAt };
 }
 
-/** Stores the content of those sightings that are no version yet. */
-export async function withSightings(runtime: Runtime, versions: Version[], sightings: Sighting[]): Promise<Version[]> {
+/** Stores the content of those seen pages that are no version yet. */
+export async function withSeenPages(runtime: Runtime, versions: Version[], seenPages: SeenPage[]): Promise<Version[]> {
   const all = [...versions];
-  for (const sighting of sightings) {
-    const version = await versionOf(sighting);
+  for (const seen of seenPages) {
+    const version = await versionOf(seen);
     const twin = all.find(({ fingerprint }) => fingerprint === version.fingerprint);
     if (twin) {
       all.push({ ...version, blob: twin.blob, size: twin.size });
       continue;
     }
-    const content = await versionContentOf(sighting);
+    const content = await versionContentOf(seen);
     const blob = newBlobName();
     await putRecord(runtime.blobs, blob, content);
     all.push({ ...version, blob, size: content.html.length + content.strokes.join().length });
