@@ -272,6 +272,19 @@ test('an append whose outcome was unknown is not doubled by its repeat after a m
   assert.equal(world.account.page(id).body.match(/postscript/g).length, 1);
 });
 
+test('a move waits for an append that followed one whose outcome was unknown', async (t) => {
+  const world = await quietWorld(t, { quirks: { contentLagMs: 90_000 } });
+  world.simulator.inject({ method: 'PATCH', status: 504, applied: true });
+  await world.refusal('append_to_page', { pageId: world.precious.id, markdown: 'first' });
+  world.clock.advance(40_000);
+  await world.call('append_to_page', { pageId: world.precious.id, markdown: 'second' });
+  world.clock.advance(50_000);
+  while ((await world.attempt(...REQUESTS.move(world))).error === 'unavailable');
+  await syncLater(world);
+  assert.deepEqual(homes(world), ['Recipes']);
+  assert.match(wholeCopies(world)[0].body, /first.*second/s);
+});
+
 test('a move that release 0.1.0 began is taken up', async (t) => {
   const world = await quietWorld(t);
   const { documents, settings } = (await world.mirror.ofAccount()).runtime;

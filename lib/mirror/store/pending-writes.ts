@@ -25,11 +25,17 @@ export function unsettledWrites(head: Head, pageId: string, readAt: number): Pen
   return head.writes.filter((write) => write.pageId === pageId && isUnsettled(write));
 }
 
-/** `unconfirmed` means that a write may or may not have landed, and could still show. */
+/**
+ * `unconfirmed` means that no reading can tell whether the page shows all our writes: one may or may not have landed,
+ * and could still show, or could be taken for a later one showing.
+ */
 export function writeStateOf(head: Head, pageId: string, now: number): 'settled' | 'unsettled' | 'unconfirmed' {
-  const recent = head.writes.filter((write) => write.pageId === pageId && now < endOf(write) + SETTLE_MS);
-  if (recent.some((write) => write.isUnconfirmed || write.finishedAt === undefined)) return 'unconfirmed';
-  return recent.length > 0 ? 'unsettled' : 'settled';
+  const writes = head.writes.filter((write) => write.pageId === pageId);
+  const unsettled = writes.filter((write) => now < endOf(write) + SETTLE_MS);
+  if (unsettled.length === 0) return 'settled';
+  const firstStart = Math.min(...unsettled.map((write) => write.startedAt));
+  const doubtful = writes.filter((write) => write.isUnconfirmed || write.finishedAt === undefined);
+  return doubtful.some((write) => firstStart < endOf(write) + SETTLE_MS) ? 'unconfirmed' : 'unsettled';
 }
 
 /** Whether we made the page so lately that OneNote may still deny having it. A write that it took ends the doubt. */
@@ -76,8 +82,8 @@ export async function invalidate(draft: Draft, write: PendingWrite): Promise<voi
 }
 
 function isExpired(write: PendingWrite, now: number): boolean {
-  // A crashed write is kept until it has settled, for it may have landed.
-  if (write.finishedAt === undefined) return endOf(write) + SETTLE_MS < now;
+  // A crashed write may have landed, so it is kept until it and any write that overlapped it have settled.
+  if (write.finishedAt === undefined) return endOf(write) + 2 * SETTLE_MS < now;
   return write.finishedAt + (write.isHidden ? HIDDEN_MS : KEPT_MS) < now;
 }
 

@@ -67,7 +67,8 @@ function append(call: Call, located: LocatedPage, fragment: string, { position =
       const before = visibleHash(await compute.readPage(page.html));
       const evidence = { before, times: await timesShown(page.html, fragment) };
       // A change in the page may be an earlier write showing, so the marker is the better sign where it will be kept.
-      const awaitsMarker = page.lagging || hasAnyMarker(page.html);
+      const followsLateWrite = page.lagging || call.mirror.changes.writesTo(located.page.id) === 'unconfirmed';
+      const awaitsMarker = followsLateWrite || hasAnyMarker(page.html);
       const lines = await compute.evidenceOfPatch(page.html, planned);
       const change = editPage(before, lines, awaitsMarker ? marker : undefined);
       function explain(error: unknown) {

@@ -72,12 +72,21 @@ class Arrivals {
 
     // It is the copy of an original that has changed since, or one that lost something. Verifying will say so.
     const likely = different.find((page) => hasSameTitle(page, job) && page.created === job.created);
-    const rivals = this.#jobs.filter((other) => other !== job && other.request && !other.copy && !other.failure);
-    if (likely && !rivals.some((other) => hasSameTitle(other, job)))
-      return found(batch, job, likely.id, { page: likely });
+    const rivals = await this.#rivalsOf(job);
+    if (likely && rivals.length === 0) return found(batch, job, likely.id, { page: likely });
+    // A poll will tell whether it is theirs.
+    if (likely && ageMs < ABANDONED_MS && rivals.some((rival) => rival.request?.operation)) return;
     if (job.request?.operation) return batch.fail(job, 'OneNote never finished the copy. Try again later.');
     batch.listings.set(this.#place.id, this.#listing ?? []);
     await batch.save(job, { request: undefined });
+  }
+
+  /** Other jobs, in any batch, that are waiting for a copy of the same title here. */
+  async #rivalsOf(job: MoveJob): Promise<MoveJob[]> {
+    const queued = await readJobs(this.#batch.call.runtime);
+    const waiting = queued.filter((other) => other.request && !other.copy && !other.failure);
+    const here = waiting.filter((other) => other.destination.id === this.#place.id && other.pageId !== job.pageId);
+    return here.filter((other) => hasSameTitle(other, job));
   }
 
   async #compareCandidates(job: MoveJob) {
