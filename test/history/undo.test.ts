@@ -248,3 +248,26 @@ test('an undo restores what is easily missed', async (t) => {
     assert.deepEqual(await shown(), before, what);
   }
 });
+
+test('a line goes back to its place after the user has pasted long texts on both sides', async (t) => {
+  const lines = (word, length) => Array.from({ length }, (_, at) => `<p>${word} ${at}.</p>`).join('');
+  const world = await worldWithPage(t, lines('old', 80));
+  const edit = await world.edit('old 40.', '');
+  world.type(/<p.*<\/p>/s, `${lines('top', 200)}$&${lines('end', 200)}`);
+  await world.undo(edit);
+  assert.match(await world.read(), /old 39\.\s+old 40\.\s+old 41\./);
+});
+
+test('repeating the undo of a move removes the original that was still to go, and moves nothing', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const move = await world.call('move_page', { pageId: world.pageId, sectionId: world.archive.id });
+  const undo = await world.undo(move);
+  assert.equal(undo.originalPending, true);
+  world.clock.advance(5 * MINUTE);
+  assert.equal((await world.undo(move)).alreadySaved, true);
+  const plans = world.account.pages().filter(({ title }) => title === 'Plan');
+  assert.deepEqual(
+    plans.map(({ id }) => id),
+    [undo.id],
+  );
+});

@@ -71,7 +71,6 @@ export type Version = z.infer<typeof version>;
 export type OwnChange = z.infer<typeof ownChange>;
 export type PageHistory = z.infer<typeof historySchema>;
 export type VersionContent = z.infer<typeof versionContentSchema>;
-export type StoredPatch = z.infer<typeof patchSchema>;
 
 /** Names a page's document. It is short, since every change id begins with it. */
 export const keyOf = (pageId: string): string => digest(pageId).slice(0, 16);

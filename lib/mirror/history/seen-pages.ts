@@ -36,7 +36,7 @@ export async function fingerprintOf(content: PageContent): Promise<string> {
 }
 
 /** Of ink, a version keeps only a hash for each stroke. */
-export async function versionContentOf({ html, ink }: PageContent): Promise<VersionContent> {
+async function versionContentOf({ html, ink }: PageContent): Promise<VersionContent> {
   return { html, strokes: ink ? await compute.strokeIds(ink) : [] };
 }
 

@@ -64,9 +64,9 @@ function closest(few: string[], many: string[]): number[] {
 }
 
 /** Which old line, by index, each new line is a version of. New lines that are not in the map are additions. */
-export function pairLines(old: string[], next: string[]): Map<number, number> {
+export function pairLines(old: string[], next: string[], maxDifferences = MAX_DIFFERENCES): Map<number, number> {
   const pairs = new Map<number, number>();
-  for (const stretch of stretches(old, next)) {
+  for (const stretch of stretches(old, next, maxDifferences)) {
     const oldLines = old.slice(...stretch.old);
     const newLines = next.slice(...stretch.next);
     const pair = (oldIndex: number, newIndex: number): void => {

@@ -5,8 +5,10 @@ import { pageDocument } from '../../../page/write/document.ts';
 import { Failure } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
 import { fetchSettled } from '../graph.ts';
+import { advance } from '../move/advance.ts';
+import { Batch } from '../move/batch.ts';
 import { moveToBin } from '../move/delete-page.ts';
-import { moveOne } from '../move/move-page.ts';
+import { moveOne, takeUpDueJobs } from '../move/move-page.ts';
 import { RECORD_LOST } from './content.ts';
 import { cannotUndo, type FoundChange } from './find.ts';
 
@@ -34,6 +36,17 @@ export async function undoMove(
     return { located, destination };
   }
   return moveOne(call, { kind: 'move', pageId, destination, undoes: change.id, plan });
+}
+
+/** The result of a move says that repeating the call removes an original that was still to go. */
+export async function removeDueOriginals(call: Call): Promise<void> {
+  const batch = new Batch(call);
+  try {
+    await takeUpDueJobs(batch);
+    await advance(batch);
+  } finally {
+    await batch.release();
+  }
 }
 
 async function contentsOf(html: string) {

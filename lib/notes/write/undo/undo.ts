@@ -7,7 +7,7 @@ import { identify } from '../../read/entries.ts';
 import { setTitle } from '../rename.ts';
 import { undoContent } from './content.ts';
 import { cannotUndo, earlierUndoOf, type FoundChange, findChange, refuseIfUndone } from './find.ts';
-import { undoCreation, undoMove } from './place.ts';
+import { removeDueOriginals, undoCreation, undoMove } from './place.ts';
 
 function undoRename(call: Call, located: LocatedPage, { id }: OwnChange, titles: { before: string; after: string }) {
   async function check(shown: string): Promise<void> {
@@ -45,7 +45,9 @@ export async function undoChange(call: Call, changeId: string, ignoreInk = false
 
   const undoId = earlierUndoOf(found);
   if (undoId) {
-    const note = 'Nothing was written: that change was already undone.';
+    const wasMove = found.changes.some(({ id, sectionIds }) => id === undoId && sectionIds);
+    if (wasMove) await removeDueOriginals(call);
+    const note = 'That change was already undone, so it was not undone again.';
     return { undone: true, ...identify(call, located), changeId: undoId, alreadySaved: true, note };
   }
   return { undone: true, ...(await reverse(call, located, { ...found, pageId: located.page.id }, ignoreInk)) };

@@ -6,6 +6,8 @@ import { elementOf, markersIn, mediaUnder, type Piece, UNNAMED_PICTURE } from '.
 import type { Restorer } from './restorer.ts';
 
 const MAX_QUOTED = 1200;
+/** Far more than an edit makes, since the user may have pasted a long text. */
+const MAX_DIFFERENCES = 5000;
 
 /** One container, as it was before our change, as the change left it, and as it is now. */
 export interface Readings {
@@ -57,7 +59,7 @@ function pairWithBefore(before: Piece[], after: Piece[]): Map<number, number> {
   const namesAfter = linesAfter.map((index) => nameOf(after[index]));
 
   const pairs = new Map<number, number>();
-  for (const [lineAfter, lineBefore] of pairLines(namesBefore, namesAfter)) {
+  for (const [lineAfter, lineBefore] of pairLines(namesBefore, namesAfter, MAX_DIFFERENCES)) {
     const [index = -1, earlier = -1] = [linesAfter[lineAfter], linesBefore[lineBefore]];
     if (index >= 0 && areAlike(after[index], before[earlier])) pairs.set(index, earlier);
   }
@@ -69,7 +71,7 @@ function pairWithNow(now: Piece[], after: Piece[]): Map<number, number> {
   const markersOf = (pieces: Piece[]) => new Set(pieces.flatMap(({ nodes }) => markersIn(nodes)));
   const shared = markersOf(after).intersection(markersOf(now));
   const nameOf = ({ key, nodes }: Piece) => key + markersIn(nodes).filter((marker) => shared.has(marker));
-  const pairs = pairLines(now.map(nameOf), after.map(nameOf));
+  const pairs = pairLines(now.map(nameOf), after.map(nameOf), MAX_DIFFERENCES);
   // Of two equal pieces, the one that still follows its neighbour is the likelier.
   for (const [index, piece] of after.entries()) {
     const next = (pairs.get(index - 1) ?? Infinity) + 1;
