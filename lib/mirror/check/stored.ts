@@ -52,7 +52,8 @@ export async function storedSection(context: Context, target: Section): Promise<
 /** The page's copy. Undefined if it has none, or if the store has lost it. */
 export async function storedCopy(context: Context, located: LocatedPage): Promise<OpenPage | undefined> {
   const { section, page } = located;
-  const content = page.copy && (await loadCopy(context, page.copy));
+  // Its callers read each page once, and would only fill the cache.
+  const content = page.copy && (await loadCopy(context, page.copy, { skipsCache: true }));
   if (!page.copy || !content) return undefined;
   const { fetchedAt: readAt, ink: inkName } = page.copy;
   const isConfirmed = pageIsConfirmed(context, located);
