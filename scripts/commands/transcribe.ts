@@ -57,7 +57,8 @@ function describeCost({ pages, duplicates }: Plan, model: string, baseUrl: strin
     duplicates > 0 && `The same ink is on ${counted(duplicates, 'other page')}, at no further cost.`,
     guessed > 0 && `The size of ${counted(guessed, 'page')} is a guess, as the mirror has no copy yet.`,
     `The pictures go to ${new URL(baseUrl).origin}, for ${model}, and are billed to your ANTHROPIC_API_KEY.`,
-    `Where ink marks typed text, a picture or a printout, they show that too (${counted(marking, 'page')} so far as known).`,
+    'Where ink marks typed text, a picture or a printout, the pictures show that too.',
+    marking > 0 && `That is the case on ${counted(marking, 'page')}.`,
   ]
     .filter(Boolean)
     .join('\n');

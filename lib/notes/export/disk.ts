@@ -9,7 +9,7 @@ import { digest } from '../../platform/hash.ts';
 import { codeOf } from '../../platform/local/folder.ts';
 import { folded, folderOf } from './names.ts';
 
-export const STATE_FOLDER = '.onenote-export';
+const STATE_FOLDER = '.onenote-export';
 
 /** After these, no other file could be written either. */
 const FATAL_CODES = ['ENOSPC', 'EDQUOT', 'EROFS'];

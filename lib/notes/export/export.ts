@@ -9,7 +9,7 @@
 // their paths, and writes those that have changed. It holds a few pages' content at a time.
 import pLimit from 'p-limit';
 import type { Mirror } from '../../mirror/mirror.ts';
-import type { Filled, FillOptions, Freshness, StoredSection } from '../../mirror/session.ts';
+import type { FillOptions, Freshness, StoredSection } from '../../mirror/session.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import { type Call, openCall } from '../call.ts';
 import { openPage } from '../read/locate.ts';
@@ -32,7 +32,7 @@ import type { DocumentEntry, FolderEntry } from './journal.ts';
 import { DocumentPaths, layOutFolders } from './layout.ts';
 import { indexMarkdown, type OutlinedPage, outlineOf } from './outline.ts';
 import { type Exporting, exportPage } from './page.ts';
-import { ancestry, isWithin, refuseOtherOrigin, removalsOf } from './removal.ts';
+import { type Area, ancestry, isWithin, refuseOtherOrigin, removalsOf } from './removal.ts';
 
 export { groupGaps } from './gaps.ts';
 
@@ -58,16 +58,26 @@ export interface ExportReport {
   freshness: Freshness;
 }
 
-interface Area {
-  id: string | undefined;
-  survey: Filled;
-  sections: StoredSection[];
-}
-
 interface PlacedSection {
   name: string;
   index: DocumentEntry;
   pages: OutlinedPage[];
+}
+
+const editedGap = ({ path }: DocumentEntry): Gap => ({ kind: 'edited', place: path, isPassing: false });
+
+/** After an error it starts no more, and waits for those under way: nothing may be writing when the journal closes. */
+async function forEachAtOnce<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
+  const waiting = items.values();
+  const errors: unknown[] = [];
+  async function takeTurns(): Promise<void> {
+    for (const item of waiting) {
+      if (errors.length > 0) return;
+      await work(item).catch((error: unknown) => errors.push(error));
+    }
+  }
+  await Promise.all(Array.from({ length: AT_ONCE }, takeTurns));
+  if (errors.length > 0) throw errors[0];
 }
 
 class Export implements Exporting {
@@ -158,40 +168,30 @@ class Export implements Exporting {
   }
 
   async #writePages(pages: OutlinedPage[], onPage: ExportOptions['onPage']): Promise<void> {
-    const waiting = pages.values();
     let done = 0;
-    let hasFailed = false;
-    const work = async () => {
-      for (const page of waiting) {
-        if (hasFailed) return;
-        await this.#writePage(page).catch((error: unknown) => {
-          hasFailed = true;
-          throw error;
-        });
-        onPage?.(++done, pages.length);
-      }
-    };
-    // The journal is closed after a failure too, and by then nothing may still be writing.
-    const outcomes = await Promise.allSettled(Array.from({ length: AT_ONCE }, work));
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    await forEachAtOnce(pages, async (page) => {
+      const gap = await this.#writePage(page);
+      if (gap) this.gaps.push(gap);
+      onPage?.(++done, pages.length);
+    });
   }
 
-  async #writePage(stored: OutlinedPage): Promise<void> {
+  /** Returns the gap that the page as a whole leaves, if any. */
+  async #writePage(stored: OutlinedPage): Promise<Gap | undefined> {
     const { id, problem } = stored.page;
     const document = this.#placed.get(id);
+    const place = placeOf(this.call, stored);
     const lackingKind = this.#pathOf(id) ? 'outdated' : 'page';
-    const addGap = (kind: Gap['kind'], cause?: Parameters<typeof gapFrom>[2]) =>
-      this.gaps.push(gapFrom(kind, placeOf(this.call, stored), cause));
-    if (!document) return void addGap(lackingKind, problem);
+    if (!document) return gapFrom(lackingKind, place, problem);
     try {
       const outcome = await exportPage(this, stored, document);
-      if (outcome === 'edited') return void this.gaps.push({ kind: 'edited', place: document.path, isPassing: false });
+      if (outcome === 'edited') return editedGap(document);
       this.#counts[outcome]++;
-      if (stored.state === 'unconfirmed') addGap('unconfirmedPage', problem);
+      return stored.state === 'unconfirmed' ? gapFrom('unconfirmedPage', place, problem) : undefined;
     } catch (error) {
       const failure = diskFailure(error);
       if (!isFailure(failure) || failure.kind === 'store-unavailable') throw failure;
-      addGap(lackingKind, failure);
+      return gapFrom(lackingKind, place, failure);
     }
   }
 
@@ -204,7 +204,7 @@ class Export implements Exporting {
   async #writeIndex({ name, index, pages }: PlacedSection): Promise<void> {
     const markdown = indexMarkdown({ name, path: index.path }, pages, (id) => this.#pathOf(id));
     const outcome = await this.destination.writeText(index, markdown);
-    if (outcome === 'edited') this.gaps.push({ kind: 'edited', place: index.path, isPassing: false });
+    if (outcome === 'edited') this.gaps.push(editedGap(index));
   }
 
   /** In the area's own folder, so that a narrower export never speaks for the rest. */

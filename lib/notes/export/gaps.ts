@@ -3,6 +3,7 @@ import type { Filled, StoredPage, StoredSection } from '../../mirror/session.ts'
 import { escapeLineStart } from '../../page/read/escape.ts';
 import { portableText } from '../../page/read/portable-text.ts';
 import type { Call } from '../call.ts';
+import { titleOf } from './outline.ts';
 
 /** Each kind's heading, in the order of a report. */
 const HEADINGS = {
@@ -43,8 +44,8 @@ export function gapFrom(kind: Gap['kind'], place: string, cause?: Cause): Gap {
   return { kind, place, cause: message, isPassing: !LASTING_CAUSES.includes(cause?.kind ?? '') };
 }
 
-export const placeOf = ({ mirror }: Call, { section, page }: StoredPage): string =>
-  `${mirror.pathOf(section)}/${page.title.trim() || 'Untitled'}`;
+export const placeOf = ({ mirror }: Call, stored: StoredPage): string =>
+  `${mirror.pathOf(stored.section)}/${titleOf(stored)}`;
 
 export function gapsOfNotebooks({ mirror }: Call, survey: Filled, isWhole: boolean): Gap[] {
   const gaps: Gap[] = [];

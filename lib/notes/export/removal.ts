@@ -8,6 +8,13 @@ import type { DocumentEntry, FolderEntry, Journal } from './journal.ts';
 import { SHORTEST_LIMIT } from './layout.ts';
 import { safeName } from './names.ts';
 
+/** The part of the account that a run exports. */
+export interface Area {
+  id: string | undefined;
+  survey: Filled;
+  sections: StoredSection[];
+}
+
 /** The folder and those above it, as the journal has them. */
 export function ancestry({ folders }: Journal, id: string | undefined): FolderEntry[] {
   const found: FolderEntry[] = [];
@@ -42,12 +49,7 @@ export interface Removals {
 }
 
 /** `wanted` are the ids of the documents that the sections have now. */
-export function removalsOf(
-  { runtime, mirror }: Call,
-  journal: Journal,
-  area: { id: string | undefined; survey: Filled; sections: StoredSection[] },
-  wanted: Set<string>,
-): Removals {
+export function removalsOf({ runtime, mirror }: Call, journal: Journal, area: Area, wanted: Set<string>): Removals {
   const { survey } = area;
   const sections = new Map(area.sections.map((stored) => [stored.section.id, stored]));
 

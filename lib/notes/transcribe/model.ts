@@ -1,7 +1,7 @@
 // The only code that calls Anthropic's API.
 import Anthropic from '@anthropic-ai/sdk';
 import { SECOND } from '../../platform/clock.ts';
-import { Failure } from '../../platform/errors.ts';
+import { Failure, type FailureKind } from '../../platform/errors.ts';
 import type { Picture } from '../read/pictures.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 
@@ -46,24 +46,21 @@ function contentOf(tiles: LabelledTile[]): Anthropic.ContentBlockParam[] {
   });
 }
 
-/** `invalid` and `unavailable` may concern one page only. Any other kind would meet every page. */
+/** Only `invalid` may concern a single page. The SDK has already tried again where that could help. */
 function failureOf(error: unknown, { model, baseUrl }: ModelOptions): Failure {
-  const status = error instanceof Anthropic.APIError ? error.status : undefined;
-  if (error instanceof Anthropic.APIConnectionError)
-    return new Failure('throttled', `${baseUrl} cannot be reached, or keeps dropping the connection.`);
-  if (status === undefined) return new Failure('unavailable', 'The reply was cut off, or was no Messages API reply.');
-  const said = error instanceof Error ? error.message : status;
+  if (!(error instanceof Anthropic.APIError))
+    return new Failure('unavailable', `${baseUrl} sent a reply that cannot be read.`);
+  const { status, message } = error;
+  const because = (kind: FailureKind, cause: string) => new Failure(kind, `${cause} It said: ${message}.`);
+  if (status === undefined)
+    return new Failure('unavailable', `${baseUrl} cannot be reached, or keeps dropping the connection.`);
   if (status === 401)
     return new Failure('signed-out', 'The API does not accept ANTHROPIC_API_KEY (401). Check the key.');
   if (status === 404)
-    return new Failure(
-      'not-found',
-      `${baseUrl} does not know the model ${model}. Choose another with --model. (${said})`,
-    );
-  if (status === 429) return new Failure('throttled', `The API's rate limit has not lifted. (${said})`);
-  if (status >= 500) return new Failure('throttled', `The API is overloaded or down. (${said})`);
-  const kind = status === 400 || status === 413 ? 'invalid' : 'forbidden';
-  return new Failure(kind, `The API refused the request. (${said})`);
+    return because('not-found', `${baseUrl} does not know the model ${model}. Choose one with --model.`);
+  if (status === 429) return because('throttled', "The API's rate limit has not lifted.");
+  if (status >= 500) return because('unavailable', 'The API is overloaded or down.');
+  return because(status === 400 || status === 413 ? 'invalid' : 'forbidden', 'The API refused the request.');
 }
 
 export class Model {

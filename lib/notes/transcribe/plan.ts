@@ -7,7 +7,7 @@ import type { Hit } from '../../search/index.ts';
 import { type Call, openCall } from '../call.ts';
 import { answer, pathOfHit } from '../query/answer.ts';
 import { transcriptOf } from '../read/handwriting.ts';
-import { picturesOfInk, untranscribedTiles } from '../read/pictures.ts';
+import { type Pictures, picturesOfInk, untranscribedTiles } from '../read/pictures.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { isGivenUp } from './unusable.ts';
 
@@ -48,8 +48,17 @@ export interface Plan {
   notCovered: string[];
 }
 
-/** The tiles that a page's transcript still lacks, and whether they go in one request. Undefined if it lacks none. */
-export async function workOn(call: Call, page: OpenPage, inkId: string) {
+/** What is to be sent of one page. */
+export interface Work {
+  pictures: Pictures;
+  /** The tiles that its transcript lacks, from 1. */
+  numbers: number[];
+  /** They are all of its tiles, and go in one request. */
+  isWhole: boolean;
+}
+
+/** Undefined if the transcript is current. */
+export async function workOn(call: Call, page: OpenPage, inkId: string): Promise<Work | undefined> {
   const transcript = await transcriptOf(call, page.page.id, inkId);
   if (transcript.state === 'unavailable')
     throw new Failure('store-unavailable', 'The transcripts cannot be read. Try again later.');
@@ -106,8 +115,14 @@ export async function planTranscribing(mirror: Mirror, options: PlanOptions): Pr
   async function add(hit: Hit, place: string): Promise<void> {
     const page = await call.mirror.storedCopy(await call.mirror.locatePage(hit.id));
     const inkId = page?.page.copy?.inkId;
-    if (!page || !inkId) return void plan.pages.push({ id: hit.id, place, ...USUAL_COST });
-    if (plannedInk.has(inkId)) return void plan.duplicates++;
+    if (!page || !inkId) {
+      plan.pages.push({ id: hit.id, place, ...USUAL_COST });
+      return;
+    }
+    if (plannedInk.has(inkId)) {
+      plan.duplicates++;
+      return;
+    }
     if (await isGivenUp(mirror.runtime, inkId, model))
       throw new Failure('invalid', 'This model has twice given no usable answer. Try another with --model.');
     const cost = await costOf(call, page, inkId);

@@ -15,7 +15,7 @@ import { inkOf } from '../read/handwriting.ts';
 import { openPage } from '../read/locate.ts';
 import { drawTiles, type Pictures } from '../read/pictures.ts';
 import type { LabelledTile, Model } from './model.ts';
-import { type PlannedPage, workOn } from './plan.ts';
+import { type PlannedPage, type Work, workOn } from './plan.ts';
 import { countUnusable } from './unusable.ts';
 
 export { type Plan, planTranscribing } from './plan.ts';
@@ -62,8 +62,8 @@ class Transcriber {
     try {
       const { call, page, inkId } = await this.#open(id);
       const work = inkId && (await workOn(call, page, inkId));
-      if (!work) return void this.result.needless++;
-      if (!(await this.#send(call, page, inkId, work))) return;
+      if (!work) this.result.needless++;
+      if (!work || !(await this.#send(call, page, inkId, work))) return;
       this.result.saved++;
       const after = await this.#open(id).catch(ignoring());
       if (after && after.inkId !== inkId) this.result.outdated.push(place);
@@ -83,7 +83,7 @@ class Transcriber {
   }
 
   /** False if the run was stopped first. */
-  async #send(call: Call, page: OpenPage, inkId: string, work: NonNullable<Awaited<ReturnType<typeof workOn>>>) {
+  async #send(call: Call, page: OpenPage, inkId: string, work: Work) {
     const { pictures, isWhole } = work;
     const tileCount = pictures.tiles.length;
     let [next] = work.numbers;
@@ -107,8 +107,7 @@ class Transcriber {
       this.#failuresInARow = 0;
       return answer;
     } catch (error) {
-      const mayBeThePage =
-        isFailure(error, 'invalid', 'unavailable') && ++this.#failuresInARow < MOST_FAILURES_IN_A_ROW;
+      const mayBeThePage = isFailure(error, 'invalid') && ++this.#failuresInARow < MOST_FAILURES_IN_A_ROW;
       if (isFailure(error) && !mayBeThePage) this.result.stoppedBy = error;
       throw error;
     }
