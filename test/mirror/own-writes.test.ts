@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { MILD_QUIRKS } from '../../lib/simulator/quirks.ts';
-import { CONTENT, smallAccount, titles } from '../support/accounts.ts';
+import { ALWAYS, CONTENT, smallAccount, TREE, titles } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
 const LISTED_LATE = { newPageHiddenMs: MINUTE, hiddenPagesListed: false };
@@ -92,4 +92,40 @@ test('once our append has shown, the user can remove it and the page still reads
   const { source, text } = await world.call('get_page_content', { pageId });
   assert.match(text, /start again/);
   assert.equal(source, 'onenote');
+});
+
+test('a search does not wait for a new page that OneNote has denied for a while', async (t) => {
+  const world = await synced(t, { newPageHiddenMs: MINUTE });
+  await world.call('create_page', { sectionId: world.recipes.id, title: 'Stew', markdown: 'turnip' });
+  world.clock.advance(20 * SECOND);
+  const startedAt = world.clock.now();
+  const { source, matches } = await world.call('search_pages', { query: 'Stew' });
+  assert.deepEqual([source, titles(matches), world.clock.now() - startedAt], ['mirror', ['Stew'], 0]);
+});
+
+test('a delete finds a bin that the mirror lacks, after a long wait or when the tree cannot be read', async (t) => {
+  for (const isTreeDown of [false, true]) {
+    const world = await synced(t, { contentLagMs: 20 * SECOND });
+    await world.call('append_to_page', { pageId: world.soup.id, markdown: 'turnip' });
+    const bin = world.account.addSection(world.home, 'Deleted by Claude');
+    if (isTreeDown) world.simulator.inject({ path: TREE, status: 503, times: ALWAYS });
+    const { sectionId } = await world.call('delete_page', { pageId: world.soup.id, title: 'Soup' });
+    assert.equal(sectionId, bin.id);
+    assert.equal(
+      world.simulator.requests.some(({ status }) => status === 409),
+      isTreeDown,
+    );
+  }
+});
+
+test('a process that starts after the clock was set back finishes a move, though not early', async (t) => {
+  const world = await synced(t);
+  world.account.touch(world.diary);
+  await world.call('move_page', { pageId: world.monday.id, sectionId: world.recipes.id });
+  const clock = { now: () => world.clock.now() - DAY, sleep: (ms) => world.clock.sleep(ms) };
+  for (const hasOriginal of [true, false]) {
+    world.clock.advance(70 * SECOND);
+    await (await world.another({}, clock)).sync();
+    assert.equal(world.diary.pages.includes(world.monday), hasOriginal);
+  }
 });

@@ -20,7 +20,7 @@ export interface Fetched extends PageContent {
 export interface FetchOptions {
   /**
    * `briefly` waits the few seconds that a write usually takes to show. `until-shown` waits as long as the call can,
-   * and `until-readable` does so only for a new page. In a tool call, `briefly` does that too.
+   * and `until-readable` does so only for a new page.
    */
   wait?: 'never' | 'briefly' | 'until-readable' | 'until-shown';
   /** Our last rename has to show too. */
@@ -88,9 +88,7 @@ export async function fetchPage(
   const lastWrite = unsettledWrites(view.head, page.id, view.moment()).at(-1);
   const msSinceWrite = view.moment() - (lastWrite?.finishedAt ?? 0);
   const writtenAt = runtime.clock.now() - msSinceWrite;
-  const isNew = isNewPage(view.head, page.id, view.moment());
-  const isPatient = wait !== 'briefly' || (isNew && budget.priority !== 'background');
-  const giveUpAt = isPatient ? budget.waitsUntil : writtenAt + USUAL_LAG_MS;
+  const giveUpAt = wait === 'briefly' ? writtenAt + USUAL_LAG_MS : budget.waitsUntil;
   function isFinal(seen: Fetched | Failure): boolean {
     if (wait === 'never') return true;
     return !isFailure(seen) && (!seen.lagging || wait === 'until-readable');

@@ -5,6 +5,7 @@ import { tidyName } from '../../page/model/names.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { ignoring, isFailure } from '../../platform/errors.ts';
 import { allOf } from '../store/draft.ts';
+import { isNewPage } from '../store/pending-writes.ts';
 import { pageProblem } from '../store/problems.ts';
 import type { LocatedPage } from '../store/records.ts';
 import { noteTitle } from '../store/updates.ts';
@@ -79,7 +80,9 @@ export async function readPage(context: Context, target: LocatedPage): Promise<O
 
   async function answerFromSource(): Promise<undefined> {
     const hasFallback = fetchedAt(view, located) > 0 && !copyIsLost;
-    const fetched = await fetchNow(context, located, { withinMs: hasFallback ? CHECK_TIME_MS : CALL_TIME_MS });
+    const withinMs = hasFallback ? CHECK_TIME_MS : CALL_TIME_MS;
+    const isAwaited = context.budget.priority !== 'background' && isNewPage(view.head, located.page.id, view.moment());
+    const fetched = await fetchNow(context, located, { withinMs, wait: isAwaited ? 'until-readable' : 'briefly' });
     await storeFetched(context, located, fetched, copyIsLost);
     await relocate();
     const { lagging, fetchedAt: readAt, ...content } = fetched;

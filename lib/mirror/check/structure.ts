@@ -12,9 +12,9 @@ import { checkGroups, checkTree, withHiddenSections } from './tree.ts';
 
 /** Makes the tree current, or says why it is not. Throws only when there is no tree at all to answer from. */
 export async function confirmTree(context: Context): Promise<Freshness> {
-  const { view, freshSince } = context;
+  const { view, fresh, freshSince } = context;
   const isAnswered = () => treeCheckedAt(view) >= freshSince;
-  const withinMs = view.catalog.notebooks.size > 0 ? CHECK_TIME_MS : CALL_TIME_MS;
+  const withinMs = view.catalog.notebooks.size > 0 && !fresh ? CHECK_TIME_MS : CALL_TIME_MS;
   const run = () => withSource(context, (session) => checkTree(context, session, freshSince), { withinMs });
   const failure = isAnswered() ? undefined : await check(context, { key: 'tree', isAnswered, run });
   if (!failure) return current(context, treeCheckedAt(view));

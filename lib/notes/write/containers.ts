@@ -4,7 +4,7 @@ import { addToGroup, type NamedChange, noChange } from '../../mirror/changes.ts'
 import { notebookOf } from '../../mirror/session.ts';
 import { foldName } from '../../page/model/names.ts';
 import type { Container } from '../../page/model/source.ts';
-import { Failure } from '../../platform/errors.ts';
+import { Failure, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { listChildren, listNotebooks } from '../read/structure.ts';
 import { withClaim } from './claim.ts';
@@ -110,12 +110,22 @@ export async function createSection(call: Call, parent: Container, written: stri
 }
 
 /** The id of the notebook's section with this name, which is made if there is none. */
-export const ensureSection = (call: Call, notebookId: string, name: string): Promise<string> =>
-  withClaim(call, notebookId, async () => {
-    const notebook = { type: 'notebook', id: notebookId } as const;
-    const find = async () =>
-      (await listChildren(call, notebook, { fresh: true })).children.find(
-        (child) => child.type === 'section' && foldName(child.displayName) === foldName(name),
-      );
-    return ((await find()) ?? (await createSection(call, notebook, name, 'section'))).id;
+export function ensureSection(call: Call, notebookId: string, name: string): Promise<string> {
+  const notebook = { type: 'notebook', id: notebookId } as const;
+  const isNamed = (other: string) => foldName(other) === foldName(name);
+  return withClaim(call, notebookId, async () => {
+    const { children, location } = await listChildren(call, notebook, { fresh: true });
+    const known = children.find((child) => child.type === 'section' && isNamed(child.displayName));
+    if (known) return known.id;
+    try {
+      return (await createSection(call, notebook, name, 'section')).id;
+    } catch (error) {
+      if (!isFailure(error, 'conflict')) throw error;
+      // The tree was out of date, or could not be read.
+      const { sections } = await withGraphAt(call, { location }, (endpoints) => endpoints.children(notebook));
+      const present = sections.find((section) => isNamed(section.name));
+      if (!present) throw error;
+      return present.id;
+    }
   });
+}

@@ -24,3 +24,7 @@ export function elapsedSince(call: Call, earlier: Instant): number {
   const forwards = spans.filter((span) => span >= -SKEW_ERROR_MS);
   return forwards.length > 0 ? Math.max(0, Math.min(...forwards)) : 0;
 }
+
+/** Our clock has been set back since then. Only a reply from OneNote can tell how much time has passed. */
+export const isInFuture = (call: Call, instant: Instant): boolean =>
+  oneNoteTime(instant) > oneNoteTime(instantNow(call)) + SKEW_ERROR_MS;

@@ -6,7 +6,7 @@ import { ignoring, isFailure } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
 import { waitOut } from '../graph.ts';
 import { readPageState, savePageState } from '../page-state.ts';
-import { elapsedSince, instantNow, oneNoteTime } from '../time.ts';
+import { elapsedSince, instantNow, isInFuture, oneNoteTime } from '../time.ts';
 import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { versionOf } from './compare.ts';
 import { dropJob, isOpen, isVerified, type MoveJob, type Place } from './jobs.ts';
@@ -27,8 +27,11 @@ export function msUntilDue(call: Call, { request, copy }: MoveJob): number {
   return Math.max(0, SETTLE_MS - elapsedSince(call, copy.found));
 }
 
-export const mayRemove = (call: Call, job: MoveJob): boolean =>
-  isOpen(job) && isVerified(job) && (job.quietStamp !== undefined || msUntilDue(call, job) === 0);
+/** Whether removing the original is worth a try. The checks before the delete decide. */
+export function mayRemove(call: Call, job: MoveJob): boolean {
+  if (!isOpen(job) || !isVerified(job) || !job.copy) return false;
+  return job.quietStamp !== undefined || msUntilDue(call, job) === 0 || isInFuture(call, job.copy.found);
+}
 
 /** The section's stamp, as it would be without this batch's own deletes. */
 async function currentStamp(batch: Batch, source: Place): Promise<string | undefined> {
