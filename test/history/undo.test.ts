@@ -271,3 +271,11 @@ test('repeating the undo of a move removes the original that was still to go, an
     [undo.id],
   );
 });
+
+test('a colour that OneNote did not keep is no change by the user', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const append = await world.call('append_to_page', { pageId: world.pageId, markdown: '| b |\n|---|\n| c |\n\n> d' });
+  world.type(/(background-)?color:#\w+;?/g, '');
+  await world.undo(append);
+  assert.equal(await world.read(), 'a');
+});

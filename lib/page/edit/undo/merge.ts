@@ -35,9 +35,10 @@ const cannotTellWhich = ({ text }: Piece): Failure =>
 
 const areAlike = (a: Piece | undefined, b: Piece | undefined): boolean => a?.type === b?.type && a?.shape === b?.shape;
 
-/** OneNote gives a picture with no text of its own whatever words it reads in it. */
+/** OneNote may drop a colour that it was sent, and gives a picture with no text whatever words it reads in it. */
 function isUnchanged(written: Piece, now: Piece): boolean {
-  return written.key === now.key || (written.key === UNNAMED_PICTURE && elementOf(now)?.name === 'img');
+  if (written.key === UNNAMED_PICTURE && elementOf(now)?.name === 'img') return true;
+  return written.key === now.key && new Set(now.colors).isSubsetOf(new Set(written.colors));
 }
 
 const areCells = (a: Piece[], b: Piece[]): boolean => a[0]?.type === 'cell' && a.length === b.length;

@@ -7,7 +7,7 @@ import { listStyleOf, numberLabel } from '../../model/lists.ts';
 import { bodyOf } from '../../model/parse.ts';
 import { backgroundOf, styleOf } from '../../model/style.ts';
 import { tagValue } from '../../model/tags.ts';
-import { type Block, type Item, PageContent, type Paragraph, type Row, type Run } from '../../read/blocks.ts';
+import { type Block, type Item, isBlank, PageContent, type Paragraph, type Row, type Run } from '../../read/blocks.ts';
 import { Format } from '../../read/formats.ts';
 import { visible } from '../../read/inline.ts';
 import { plainText } from '../../read/read.ts';
@@ -21,8 +21,10 @@ export interface Piece {
   look: string;
   /** Equal for two pieces that read the same, with all that is in them. */
   key: string;
-  /** The key, with the spaces and paragraph styles that OneNote may not keep as they were sent. */
+  /** The key, with the spaces, colours and styles that OneNote may not keep as they were sent. */
   exactKey: string;
+  /** Those of all the text and cells in it. */
+  colors: string[];
   text: string;
   /** One element, except for bare text and for lists that were joined. */
   nodes: ChildNode[];
@@ -48,11 +50,17 @@ function colorAt(innermost: ParentNode): string {
   return '';
 }
 
-/** OneNote colours headings and links by itself, and underlines links. */
-function formatOf({ formats, href, wrappers }: Run, { holder, heading }: Paragraph): string {
+/** OneNote underlines links by itself. */
+function formatOf({ formats, href }: Run): string {
   if (href) return `${formats & ~Format.underline} ${href}`;
-  const color = heading ? '' : colorAt(wrappers.at(-1) ?? holder);
-  return formats || color ? `${formats} ${color}` : '';
+  return formats ? String(formats) : '';
+}
+
+/** The colour of each stretch of text, in order. OneNote colours headings and links by itself. */
+function colorsOf({ runs, holder, heading }: Paragraph): string[] {
+  const shown = heading ? [] : runs.filter((run) => !run.href && !run.atom && !isBlank(run));
+  const colors = shown.map(({ wrappers }) => colorAt(wrappers.at(-1) ?? holder));
+  return colors.filter((color, index) => color !== (colors[index - 1] ?? ''));
 }
 
 /** Spaces count as one, whatever their format, and the numbers of references shift. */
@@ -62,7 +70,7 @@ function paragraphKey(paragraph: Paragraph): string {
   for (const run of paragraph.runs) {
     const text = run.atom?.markdown.replace(/\]\((image|file)-\d+\)/, ']($1)') ?? run.text;
     const firstLetter = text.search(/[^\s\ufffc]/);
-    const format = firstLetter < 0 || run.atom ? lastFormat : formatOf(run, paragraph);
+    const format = firstLetter < 0 || run.atom ? lastFormat : formatOf(run);
     key += format === lastFormat ? text : `${text.slice(0, firstLetter)}\0${format}\0${text.slice(firstLetter)}`;
     lastFormat = format;
   }
@@ -77,13 +85,15 @@ function paragraphPiece(paragraph: Paragraph): Piece {
   const [first] = nodes;
   const isEmbed = nodes.length === 1 && first && isTag(first) && /^(img|object|iframe)$/.test(first.name);
   const key = paragraphKey(paragraph);
+  const colors = colorsOf(paragraph);
   const style = isTextBlock(holder) ? PARAGRAPH_STYLES.flatMap((name) => styleOf(holder).get(name) ?? []) : [];
   const spelling = visible(paragraph.runs.map(({ text }) => text).join('')).trimEnd();
   const tags = paragraph.tags.map((tag) => `[${tagValue(tag)}] `).join('');
   return {
     ...container('paragraph', nodes, []),
     key,
-    exactKey: [key, ...style, spelling].join('\0'),
+    exactKey: [key, ...style, ...colors, spelling].join('\0'),
+    colors: colors.filter(Boolean),
     taggedItem: paragraph.tagged.find(({ name }) => name === 'li'),
     text: tags + (plainText(paragraph) || '(a picture)'),
     isBare: !isTextBlock(holder) && !isEmbed,
@@ -91,11 +101,13 @@ function paragraphPiece(paragraph: Paragraph): Piece {
 }
 
 function container(type: Piece['type'], nodes: ChildNode[], children: Piece[], shape = '', look = ''): Piece {
-  const enclosing = (keys: string[]) => `${type} ${shape} ${look}\u0001${keys.join('\u0002')}\u0003`;
+  const enclosing = (keys: string[]) => `${type} ${shape}\u0001${keys.join('\u0002')}\u0003`;
   const key = enclosing(children.map((child) => child.key));
-  const exactKey = enclosing(children.map((child) => child.exactKey));
+  const exactKey = look + enclosing(children.map((child) => child.exactKey));
+  const colors = children.flatMap((child) => child.colors);
+  if (type === 'cell' && look) colors.push(`on ${look}`);
   const text = children.map((child) => child.text).join(type === 'row' ? ' | ' : '\n');
-  return { type, shape, look, key, exactKey, text, nodes, children, isBare: false, followsBlankLine: false };
+  return { type, shape, look, key, exactKey, colors, text, nodes, children, isBare: false, followsBlankLine: false };
 }
 
 function rowPiece({ element, cells }: Row, joinsLists: boolean): Piece {
@@ -131,7 +143,10 @@ const continuesList = (last: Piece | undefined, next: Piece): boolean =>
 function joined(last: Piece, next: Piece, joinsLists: boolean): Piece | undefined {
   const sharesElement = last.type === 'paragraph' && last.nodes[0] !== undefined && last.nodes[0] === next.nodes[0];
   const both = (field: 'key' | 'exactKey' | 'text') => `${last[field]}\n${next[field]}`;
-  if (sharesElement) return { ...last, key: both('key'), exactKey: both('exactKey'), text: both('text') };
+  if (sharesElement) {
+    const colors = [...last.colors, ...next.colors];
+    return { ...last, key: both('key'), exactKey: both('exactKey'), text: both('text'), colors };
+  }
   if (!joinsLists || !continuesList(last, next) || last.nodes[0]?.parent !== next.nodes[0]?.parent) return undefined;
   const list = container('list', [...last.nodes, ...next.nodes], [...last.children, ...next.children], last.shape);
   return { ...list, followsBlankLine: last.followsBlankLine };
