@@ -7,6 +7,12 @@ import type { TextAttachment } from './open.ts';
 const SAMPLE_BYTES = 64 * 1024;
 /** The detector's score for an encoding that is merely possible. */
 const NO_EVIDENCE = 15;
+/** Latin alphabets besides the Western one. The detector tells them apart by common runs of three letters. */
+const OTHER_LATIN = /^(ISO-8859-[29]|windows-125[0478])$/;
+/** A lead of fewer such runs is chance: "Tea £3.20" has one that is common in Romanian. */
+const MIN_LEAD = 4;
+/** The detector's score if every run were a common one. */
+const FULL_SCORE = 300;
 
 /** The lowest control characters stray into logs and exports, but fill nearly every file that is not text. */
 function isBinary(text: string): boolean {
@@ -21,9 +27,13 @@ function guessEncoding(bytes: Buffer): string {
   // The detector gives up on UTF-8 at the first bad byte, unless ten good characters outweigh it.
   const beyondAscii = sample.toString().replace(/[\0-\x7f]+/g, '');
   if (beyondAscii && 2 * beyondAscii.replaceAll('\ufffd', '').length >= beyondAscii.length) return 'utf-8';
-  const best = analyse(sample).find(({ confidence }) => confidence > NO_EVIDENCE);
+  const matches = analyse(sample);
+  const best = matches.find(({ confidence }) => confidence > NO_EVIDENCE);
   // Files that seem to be ISO-8859-1 come from Windows, which has the euro sign and curly quotes in its gaps.
-  return !best || best.name === 'ISO-8859-1' ? 'windows-1252' : best.name;
+  const western = matches.find(({ name }) => name === 'ISO-8859-1' || name === 'windows-1252');
+  if (!best || best === western) return 'windows-1252';
+  const lead = ((best.confidence - (western?.confidence ?? 0)) / FULL_SCORE) * sample.length;
+  return OTHER_LATIN.test(best.name) && lead < MIN_LEAD ? 'windows-1252' : best.name;
 }
 
 /** The file's text with plain line ends, or undefined if it is not text. */

@@ -179,6 +179,8 @@ describe('text files', () => {
     ['windows-1252', false, french],
     ['windows-1251', false, russian],
     ['shift_jis', false, japanese],
+    ['iso-8859-2', false, 'Dzień dobry, proszę przesłać fakturę za wrzesień. Dziękuję i pozdrawiam serdecznie.\n'],
+    ['iso-8859-9', false, 'Bugün hava çok güzel, dışarı çıkalım ve bir şeyler içelim\n'],
   ]) {
     test(`${encoding}${addBOM ? ' with a byte order mark' : ''} and CRLF`, async () => {
       const bytes = iconv.encode(text.replaceAll('\n', '\r\n'), encoding, { addBOM });
@@ -189,7 +191,15 @@ describe('text files', () => {
   }
 
   test('a short Western file keeps its pound signs and accents', async () => {
-    for (const text of ['£3.20', 'Coffee £3.20\n', 'item,price\ntea,£3.20\ncake,£4.10\n', 'Größe: 5 m², 3 €']) {
+    for (const text of [
+      '£3.20',
+      'Tea £3.20',
+      'Año 2026, señor, mañana',
+      'Crème brûlée à la carte',
+      'Coffee £3.20\n',
+      'item,price\ntea,£3.20\ncake,£4.10\n',
+      'Größe: 5 m², 3 €',
+    ]) {
       assert.equal((await open(iconv.encode(text, 'windows-1252'))).text, text);
     }
   });
