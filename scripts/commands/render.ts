@@ -28,8 +28,16 @@ function explaining(failure: string, step: () => void): void {
   }
 }
 
+/** XML is UTF-8 or UTF-16, and in UTF-16 its first `<` has a zero byte beside it. */
+function readXml(file: string): string {
+  const bytes = readFileSync(file);
+  const zeroAt = bytes.subarray(0, 4).indexOf(0);
+  const utf16 = zeroAt % 2 === 0 ? 'utf-16be' : 'utf-16le';
+  return new TextDecoder(zeroAt < 0 ? 'utf-8' : utf16).decode(bytes);
+}
+
 function renderFile(file: string, prefix: string): void {
-  const ink = parseInk(readFileSync(file).toString());
+  const ink = parseInk(readXml(file));
   const tiles = planTiles(ink);
   for (const [index, tile] of tiles.entries()) {
     const path = `${prefix}-${index + 1}.png`;

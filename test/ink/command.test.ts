@@ -63,3 +63,15 @@ test('says when the output folder cannot be made', (context) => {
   const { status, stderr } = render(context, { 'page.inkml': fixture('graph') }, ['page.inkml', '--out', 'page.inkml']);
   assert.deepEqual([status, stderr], [1, 'onenote-mcp: cannot create the folder page.inkml: file already exists\n']);
 });
+
+test('UTF-16 in either byte order draws as UTF-8 does', (context) => {
+  const xml = toInkml([line([[0, 0]])]);
+  const files = {
+    'plain.inkml': xml,
+    'little.inkml': Buffer.from(`\ufeff${xml}`, 'utf16le'),
+    'big.inkml': Buffer.from(`\ufeff${xml}`, 'utf16le').swap16(),
+  };
+  const { status, read } = render(context, files, [...Object.keys(files), '--out', 'out']);
+  assert.equal(status, 0);
+  assert.deepEqual([read('little-1.png'), read('big-1.png')], [read('plain-1.png'), read('plain-1.png')]);
+});
