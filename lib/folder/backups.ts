@@ -12,8 +12,18 @@ const DATE = /(\d{1,4})\D{1,3}(\d{1,2})\D{1,3}(\d{1,4})/;
 /** "On", in OneNote's languages. Without it, or a second `.one`, a date is part of a name that the user chose. */
 const ON = /^(on|am|le|el|il|op|em|en|den|på|pe|dne|dňa|dnia|w dniu|от|від|на|在|于|於) ?\d/i;
 
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const NAMED_MONTH = new RegExp(`(\\d\\d?)[-. ](${MONTHS.join('|')})[a-z]*[-. ](?:20)?(\\d\\d)\\b`, 'i');
+/** The second backup of a day, and those after it. */
+const REPEAT = / - (\d{1,3})$/;
+
+/** Windows can be set to write dates as `04-Jan-27`. */
+const inDigits = (suffix: string): string =>
+  suffix.replace(NAMED_MONTH, (_, day, month, year) => `20${year}-${MONTHS.indexOf(month.toLowerCase()) + 1}-${day}`);
+
 function backupOf(fileName: string): { name: string; suffix: string } | undefined {
-  const [, name, extension, suffix = ''] = fileName.match(SUFFIXED) ?? [];
+  const [, name, extension, written = ''] = fileName.match(SUFFIXED) ?? [];
+  const suffix = inDigits(written);
   const isBackup = extension ? /\d/.test(suffix) : ON.test(suffix) && DATE.test(suffix);
   return name && isBackup ? { name, suffix } : undefined;
 }
@@ -33,6 +43,8 @@ function dayOf({ fileName }: DiskFile, order: 'day first' | 'month first'): numb
   return date.month <= 12 && date.day <= 31 ? Date.UTC(date.year, date.month - 1, date.day) : Number.NaN;
 }
 
+const repeatOf = ({ fileName }: DiskFile): number => Number(backupOf(fileName)?.suffix.match(REPEAT)?.[1] ?? 1);
+
 /**
  * The newest of one section's files, and when it was saved. Copying a folder can reset the files' times, so the dates
  * in the names come first. The times settle what the names leave open, such as 3-4 against 4-3.
@@ -45,7 +57,7 @@ export function newestOf<File extends DiskFile>(files: File[]): File & { savedAt
   );
   const winners = orders.flatMap((order) => {
     const timeOf = (file: File) => dayOf(file, order) ?? file.modifiedAt;
-    return files.toSorted((a, b) => timeOf(b) - timeOf(a) || byTime(a, b)).slice(0, 1);
+    return files.toSorted((a, b) => timeOf(b) - timeOf(a) || repeatOf(b) - repeatOf(a) || byTime(a, b)).slice(0, 1);
   });
   const newest = (winners.length > 0 ? winners : files).toSorted(byTime)[0] as File;
 

@@ -8,6 +8,7 @@ test("a backup goes by its section's name, and a date that the user typed stays"
     'Diary (On 04.01.2027).ONE',
     'Diary (On 2027-01-04 - 2).one',
     'Diary (Am 04.01.27).one',
+    'Diary (On 04-Jan-27).one',
     'Diary.one (2027年1月4日).one',
   ];
   assert.deepEqual(new Set(backups.map(sectionName)), new Set(['Diary']));
@@ -26,6 +27,9 @@ test('the newest backup is told by its date, and by its time only where the date
   assert.equal(newest('3-4-2026', '4-3-2026'), '4-3-2026');
   assert.equal(newest('4-3-2026', '3-4-2026'), '3-4-2026');
   assert.equal(newest('3-4-2026', '3-4-2026 - 2'), '3-4-2026 - 2');
+  assert.equal(newest('3-4-2026 - 10', '3-4-2026 - 2', '3-4-2026'), '3-4-2026 - 10');
+  assert.equal(newest('04-Jan-27', '28-Dec-26'), '04-Jan-27');
+  assert.equal(newest('2 October 2026', '28 Sept 2026'), '2 October 2026');
 });
 
 test('a backup that was copied later is as old as its name says', () => {
