@@ -2,6 +2,9 @@
 //
 // Workers are processes, not threads. Only a process can be stopped inside native code, have all of its memory
 // measured, and crash without taking the server with it.
+import type { ChildProcess } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
+import { errorMonitor } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import pLimit from 'p-limit';
@@ -51,6 +54,27 @@ const pool = new Tinypool({
 // An idle worker died. The next task starts another.
 pool.on('error', () => {});
 
+/** How a worker ended, as a signal or an exit code, by the pool's error, which does not say. */
+const endings = new WeakMap<Error, string | number | null>();
+subscribe('child_process', (message) => {
+  const child = (message as { process: ChildProcess }).process;
+  child.on(errorMonitor, (error: Error) => endings.set(error, child.signalCode ?? child.exitCode));
+});
+/** The watchdog kills a worker, and V8 aborts when its heap is full. Windows has exit codes for the two. */
+const OUT_OF_MEMORY: unknown[] = process.platform === 'win32' ? [1, 134] : ['SIGKILL', 'SIGABRT'];
+
+function failureOfEnding(ending: unknown, { activity, limits }: Pick<Task, 'activity' | 'limits'>): Failure {
+  if (ending === 'SIGTERM' || ending === 'SIGHUP') {
+    return new Failure('unavailable', `${activity} was interrupted (${ending}). Try again.`);
+  }
+  if (OUT_OF_MEMORY.includes(ending)) {
+    const limit = `the limit of ${limits.megabytes} MB of memory`;
+    return new Failure('too-large', `${activity} needs more than ${limit}.`, { code: 'memory' });
+  }
+  // Of the same kind as a limit, so that callers set the input aside and do not crash on it again.
+  return new Failure('too-large', `${activity} crashed its worker (${ending}). It may be damaged.`, { code: 'crash' });
+}
+
 /** Runs a task in a worker. Past a limit the worker is killed, and the task fails as `too-large`. */
 export function runInWorker(task: Task): Promise<unknown> {
   const start = () => anyWorker(run, task);
@@ -86,7 +110,6 @@ async function send({ module, name, args, activity, limits }: Task): Promise<Out
       });
     }
     if (!(error instanceof Error && error.message === 'Worker exited unexpectedly')) throw error;
-    const limit = `the limit of ${limits.megabytes} MB of memory`;
-    throw new Failure('too-large', `${activity} needs more than ${limit}.`, { code: 'memory' });
+    throw failureOfEnding(endings.get(error), { activity, limits });
   }
 }

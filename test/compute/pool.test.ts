@@ -42,6 +42,10 @@ test('a task that fills memory outside the heap is refused, and the next one run
   assert.equal(await runInWorker(task('echo', [1])), 1);
 });
 
+test('a worker that crashes is not said to have run out of memory', async () => {
+  await assert.rejects(runInWorker(task('exit', [7])), { code: 'crash', message: /crashed its worker \(7\)/ });
+});
+
 test('slow tasks are stopped at their time limit, and leave a worker for the others', async () => {
   const order = [];
   const spin = (seconds) => runInWorker(task('spin', [], { seconds, slow: true })).catch((error) => order.push(error));

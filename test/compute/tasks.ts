@@ -15,6 +15,7 @@ const tasks = {
     if (port) await once(connect(port, '127.0.0.1'), 'connect');
     for (;;);
   },
+  exit: (code) => process.exit(code),
   hoard() {
     for (const kept = []; ; ) kept.push(Buffer.alloc(2 ** 22, 1));
   },
