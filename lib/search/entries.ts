@@ -6,7 +6,7 @@ import type { Content } from './content.ts';
 import { type IndexDatabase, parseStoredJson } from './database.ts';
 import { deleteOverflow, deleteTokens, headsOf, insertTokens, queueOverflow } from './overflow.ts';
 import type { IndexedPage } from './source.ts';
-import { type PageTexts, tokensOf } from './tokens.ts';
+import { formsOf, type PageTexts, tokensOf } from './tokens.ts';
 import { queueForms } from './vocabulary.ts';
 
 export type TranscriptState = 'missing' | 'partial' | 'outdated' | 'current';
@@ -97,8 +97,9 @@ function insertTags(
 ) {
   for (const [position, { tag, checkbox, done, text, heading, context }] of [...typed, ...handwritten].entries()) {
     const flags = [checkbox, done, position >= typed.length].map(Number);
-    const values = [key, position, section, tag, ...flags, text, heading ?? null, context ?? null];
-    database.run('INSERT INTO tags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...values);
+    const forms = formsOf([text, context, heading].join('\n'));
+    const values = [key, position, section, tag, ...flags, text, heading ?? null, context ?? null, forms];
+    database.run('INSERT INTO tags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...values);
   }
 }
 

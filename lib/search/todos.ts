@@ -1,7 +1,7 @@
 import type { IndexDatabase } from './database.ts';
 import { conditionFor, type Hit, hitAt, type PageFilter, type Paging } from './hits.ts';
 import { collectionOf } from './rank/collection.ts';
-import { lookUp } from './rank/lookup.ts';
+import { type FoundClause, lookUp } from './rank/lookup.ts';
 import { hasAll } from './rank/snippet.ts';
 import { parseQuery } from './text/query.ts';
 import { wordsOf } from './text/words.ts';
@@ -42,6 +42,10 @@ interface Row {
   transcribed: number;
 }
 
+/** How much of a query is left to SQL. Each shape of query is a statement that stays prepared. */
+const MAX_CLAUSES = 3;
+const MAX_FORMS = 20;
+
 const TAG_NICKNAMES = new Map(Object.entries({ task: 'todo', checkbox: 'todo', checkboxe: 'todo', star: 'important' }));
 
 /** `To Do`, `to-do` and `#todos` are one name. */
@@ -77,17 +81,29 @@ function allRows(database: IndexDatabase, { rows, count, values }: Selection, { 
   return { total, found: database.all<Row>(`${rows} ${IN_ORDER} LIMIT ? OFFSET ?`, ...values, limit, offset) };
 }
 
-function matchingRows(database: IndexDatabase, { rows, values }: Selection, query: string, { offset, limit }: Paging) {
+/** A phrase, or a prefix of very many words, cannot be told from a row's forms. */
+const isInForms = ({ postings }: FoundClause): boolean =>
+  postings.forms.size <= MAX_FORMS && postings.terms.every(({ words }) => words.length <= 1);
+
+/** SQL finds single words, since reading every row's text for a common one would hold up other calls. */
+function matchingRows(database: IndexDatabase, { rows, values }: Selection, query: string, paging: Paging) {
   const { keys, mainLanguages } = collectionOf(database);
   const { clauses, corrected } = lookUp(database, parseQuery(query, mainLanguages));
   const pages = keys.filter((_, slot) => clauses.every(({ postings }) => postings.frequencies[slot]));
-  const onThosePages = database.all<Row>(
-    `${rows} AND key IN (SELECT value FROM json_each(?)) ${IN_ORDER}`,
-    ...values,
-    JSON.stringify(clauses.length > 0 ? pages : []),
-  );
-  const matching = onThosePages.filter((row) => hasAll([row.text, row.context, row.heading].join('\n'), clauses));
-  return { total: matching.length, found: matching.slice(offset, offset + limit), corrected };
+  const single = clauses.filter(isInForms).slice(0, MAX_CLAUSES);
+  const formsByClause = single.map(({ postings }) => [...postings.forms].map((form) => ` ${form} `));
+  const hasWords = formsByClause.map((forms) => `AND (${['0', ...forms.map(() => 'instr(forms, ?)')].join(' OR ')})`);
+  const narrowed = `${rows} AND key IN (SELECT value FROM json_each(?)) ${hasWords.join(' ')}`;
+  const allValues = [...values, JSON.stringify(clauses.length > 0 ? pages : []), ...formsByClause.flat()];
+
+  const others = clauses.filter((clause) => !single.includes(clause));
+  if (others.length === 0) {
+    const count = `SELECT count(*) AS total FROM (${narrowed})`;
+    return { ...allRows(database, { rows: narrowed, count, values: allValues }, paging), corrected };
+  }
+  const candidates = database.all<Row>(`${narrowed} ${IN_ORDER}`, ...allValues);
+  const matching = candidates.filter((row) => hasAll([row.text, row.context, row.heading].join('\n'), others));
+  return { total: matching.length, found: matching.slice(paging.offset, paging.offset + paging.limit), corrected };
 }
 
 export function todos(database: IndexDatabase, request: TodoRequest): TodoResult {

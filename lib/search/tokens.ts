@@ -4,7 +4,7 @@
 // `counts` holds one token for each different word of each field, which says how often the word is there. Ranking
 // then reads one entry for each page, however common the word is.
 import { type Language, languageOf, stemIn } from './text/languages.ts';
-import { bigramsOf, CLAUSE_BREAK, spelling, unhyphenatedWords, type Word, wordsOf } from './text/words.ts';
+import { bigramsOf, CLAUSE_BREAK, spelling, unpunctuatedWords, type Word, wordsOf } from './text/words.ts';
 
 /** `recognised` is OneNote's first reading of each handwritten word, and `alternatives` are its other readings. */
 export const FIELDS = ['title', 'body', 'transcript', 'recognised', 'alternatives', 'attachment'] as const;
@@ -68,7 +68,7 @@ export function tokensOf(texts: PageTexts): PageTokens {
   const forms = new Set<string>();
   for (const [field, { text, words }] of fields.entries()) {
     const otherSpellings = words.filter((word) => word.spelledOut).flatMap((word) => word.spelledOut ?? []);
-    for (const { word, count } of tally(words.concat(otherSpellings, unhyphenatedWords(text), bigramsOf(words)))) {
+    for (const { word, count } of tally(words.concat(otherSpellings, unpunctuatedWords(text), bigramsOf(words)))) {
       const { stem, form } = word;
       counts.push(countToken(stem, field, count, form));
       if (!isSpellable(form)) continue;
@@ -89,4 +89,11 @@ export function tokensOf(texts: PageTexts): PageTokens {
     language,
     lengths: { title: title.length, text: body.length + handwritten, attachment: attachment.length },
   };
+}
+
+/** Each spelling of each word in a short text, between spaces, for SQL to look through. */
+export function formsOf(text: string): string {
+  const words = [...wordsOf(text), ...unpunctuatedWords(text)];
+  const forms = words.flatMap(({ form, spelledOut }) => [form, spelledOut?.form ?? form]);
+  return ` ${[...new Set(forms)].join(' ')} `;
 }

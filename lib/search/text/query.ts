@@ -63,10 +63,12 @@ function plainTerm(text: string): Term {
   return length >= MIN_TITLE_PART && length <= MAX_TITLE_PART ? { words, titlePart } : { words };
 }
 
-/** The text as typed, and without its hyphens: `Wi-Fi` also asks for `wifi`. */
+/** Wi-Fi, O'Brien and 1,250. */
+const PUNCTUATED = /^\P{L}?(?:\p{L}+[-‐‑][\p{L}\p{N}]+|[oO]['’]\p{L}{3,}|\d{1,3}(?:,\d{3})+)\P{L}?$/u;
+
+/** The text as typed, and as one word: `Wi-Fi` also asks for `wifi`. */
 function spellingsOf(text: string, term: Term): Term[] {
-  const isHyphenated = /^\P{L}?\p{L}+[-‐‑][\p{L}\p{N}]+\P{L}?$/u.test(text);
-  return isHyphenated && term.words.length > 1 ? [term, { words: [joined(term.words)] }] : [term];
+  return PUNCTUATED.test(text) && term.words.length > 1 ? [term, { words: [joined(term.words)] }] : [term];
 }
 
 const plainClause = (text: string): Clause => ({ text, terms: spellingsOf(text, plainTerm(text)), required: false });

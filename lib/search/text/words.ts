@@ -30,7 +30,9 @@ const WORD = new RegExp(
   'gv',
 );
 const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, 'v');
-const HYPHENATED = /[-‐‑](?<=([\p{L}\p{M}]{1,32}).)(?=([\p{L}\p{M}\p{N}]{1,32}))/gu;
+/** The apostrophe of a name such as O'Brien counts as a hyphen. */
+const HYPHENATED = /(?:[-‐‑]|['’](?=\p{Lu}\p{Ll}))(?<=([\p{L}\p{M}]{1,32}).)(?=([\p{L}\p{M}\p{N}]{1,32}))/gu;
+const THOUSANDS = /(?<![\d.,])\d{1,3}(?:,\d{3}){1,4}(?!,?\d)/g;
 
 export const CLAUSE_BREAK = '。';
 
@@ -43,6 +45,8 @@ const VARIANTS: Record<string, string> = {
   ...Object.fromEntries([...'٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹'].map((digit, index) => [digit, String(index % 10)])),
 };
 const VARIANT = new RegExp(`[${Object.keys(VARIANTS).join('')}]`, 'g');
+/** Hindi writes a nasal before a stop as half a letter or as a dot: हिन्दी and हिंदी. */
+const HALF_NASAL = /[ङञणनम]\u094d(?=[क-घच-झट-ढत-धप-भ])/g;
 const KATAKANA = /[ァ-ヶ]/g;
 const KATAKANA_TO_HIRAGANA = -0x60;
 const SPELLED_OUT: Record<string, string> = { ä: 'ae', ö: 'oe', ü: 'ue', ø: 'oe', å: 'aa' };
@@ -55,6 +59,7 @@ function formOf(written: string): string {
     .replaceAll('и\u0306', 'й') // a letter of its own, on which Russian endings depend
     .replace(OPTIONAL, '')
     .replace(VARIANT, (letter) => VARIANTS[letter] ?? letter)
+    .replace(HALF_NASAL, '\u0902')
     .replace(KATAKANA, (letter) => String.fromCharCode(letter.charCodeAt(0) + KATAKANA_TO_HIRAGANA))
     .normalize('NFC');
 }
@@ -126,9 +131,11 @@ export const isUnspaced = ({ form }: Word): boolean => form >= '\u0e00' && START
 /** Neighbours written as one word. */
 export const joined = (words: Word[]): Word => wordFor(words.map((word) => word.form).join(''));
 
-/** `wifi` for each Wi-Fi in the text. */
-export const unhyphenatedWords = (text: string): Word[] =>
-  Array.from(text.matchAll(HYPHENATED), ([, before, after]) => wordFor(`${before}${after}`));
+/** `wifi` for each Wi-Fi in the text, and `1250` for each 1,250. */
+export const unpunctuatedWords = (text: string): Word[] => [
+  ...Array.from(text.matchAll(HYPHENATED), ([, before, after]) => wordFor(`${before}${after}`)),
+  ...Array.from(text.matchAll(THOUSANDS), ([number]) => wordFor(number.replaceAll(',', ''))),
+];
 
 /** Each two neighbouring characters of an unspaced script. They stand in for words, whose ends the text does not show. */
 export function bigramsOf(words: Word[]): Word[] {
