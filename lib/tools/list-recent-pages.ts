@@ -21,9 +21,10 @@ export const listRecentPages = defineTool({
   },
   async run(notes, args) {
     const hasStart = args.since || args.modifiedAfter || args.createdAfter;
-    const part = paging('pages', args, hasStart ? 200 : 25);
-    const { about, pages, total } = await notes.query.recentPages(args, part);
-    const quoted = pages.map((page) => ({ ...page, preview: page.preview && untrusted(page.preview) }));
-    return part.answer(about, quoted, total);
+    return paging('pages', args, hasStart ? 200 : 25).ofQuery(async (part) => {
+      const { about, pages, total } = await notes.query.recentPages(args, part);
+      const quoted = pages.map((page) => ({ ...page, preview: page.preview && untrusted(page.preview) }));
+      return { about, items: quoted, total };
+    });
   },
 });

@@ -25,14 +25,15 @@ export const listTodos = defineTool({
     ...PAGING,
   },
   async run(notes, args) {
-    const part = paging('todos', args);
-    const { about, todos, total } = await notes.query.listTodos(args, part);
-    const quoted = todos.map((todo) => ({
-      ...todo,
-      text: untrusted(todo.text),
-      heading: todo.heading && untrusted(todo.heading, MAX_HEADING),
-      context: todo.context && untrusted(todo.context, MAX_CONTEXT),
-    }));
-    return part.answer(about, quoted, total);
+    return paging('todos', args).ofQuery(async (part) => {
+      const { about, todos, total } = await notes.query.listTodos(args, part);
+      const quoted = todos.map((todo) => ({
+        ...todo,
+        text: untrusted(todo.text),
+        heading: todo.heading && untrusted(todo.heading, MAX_HEADING),
+        context: todo.context && untrusted(todo.context, MAX_CONTEXT),
+      }));
+      return { about, items: quoted, total };
+    });
   },
 });

@@ -11,6 +11,8 @@ const LOOK_BACK = 100;
 const LOOK_AHEAD = 300;
 const MAX_UNREACHED = 25;
 const MAX_TITLE = 200;
+/** To fit this many last pages in, and save a call, a result leaves out its headings. Its entries have the titles. */
+const LAST_FEW = 3;
 /** Short enough for the room that is kept for the cursor. */
 const STOPPED = "Stopped here to save time and OneNote's hourly requests. nextCursor goes on.";
 
@@ -26,15 +28,19 @@ interface Rest {
   tile: number;
 }
 
-const textOf = ({ identity, typed, handwriting }: Reading): string =>
-  [identity.title && `# ${identity.title.slice(0, MAX_TITLE)}`, typed, ...handwriting].filter(Boolean).join('\n');
+const bodyOf = ({ typed, handwriting }: Reading): string => [typed, ...handwriting].filter(Boolean).join('\n');
+
+const textOf = (page: Reading): string =>
+  [page.identity.title && `# ${page.identity.title.slice(0, MAX_TITLE)}`, bodyOf(page)].filter(Boolean).join('\n');
 
 /** A result being filled. */
 class PagesResult {
   readonly #about: Choice['about'];
   readonly #imageBudget: Reader['imageBudget'];
   readonly #entries: object[] = [];
-  readonly #blocks: string[] = [];
+  #blocks: string[] = [];
+  /** The same blocks without their headings. */
+  readonly #bareBlocks: string[] = [];
   readonly #images: NonNullable<Answer['images']> = [];
   readonly notes = new Set<string>();
   readonly unreached: object[];
@@ -47,7 +53,7 @@ class PagesResult {
   }
 
   /** Adds the page from `from` on. Returns `full` if it has to wait for the next result, or what is left of it. */
-  async add(page: Reading, from: Rest | undefined): Promise<'added' | 'full' | Rest> {
+  async add(page: Reading, from: Rest | undefined, pagesLeft: number): Promise<'added' | 'full' | Rest> {
     if (page.hasPictures && this.#images.length >= this.#imageBudget.count) return 'full';
     const text = textOf(page);
     const version = crc32(page.version + text);
@@ -67,16 +73,25 @@ class PagesResult {
       notes: drawn.notes.length > 0 ? drawn.notes : undefined,
       continued: offset > 0 || tile > 0 || undefined,
     };
-    const room = roomBeside([this.#data(), entry, page.advice]) - this.#blocks.join('').length;
+    const room = roomBeside([this.#data(), entry, page.advice]);
     let block = untrustedBlock(text.slice(offset));
+    let bareBlock = offset === 0 ? untrustedBlock(bodyOf(page)) : block;
     let end = text.length;
-    if (block.length > room) {
-      if (this.#entries.length > 0) return 'full';
-      ({ block, end } = textPart(text, offset, room));
+    if (this.#blocks.join('').length + block.length > room) {
+      if (this.#entries.length === 0) {
+        ({ block, end } = textPart(text, offset, room));
+        bareBlock = block;
+      } else {
+        const roomForRest = room - this.#bareBlocks.join('').length;
+        if (pagesLeft > LAST_FEW || pagesLeft * bareBlock.length > roomForRest) return 'full';
+        this.#blocks = [...this.#bareBlocks];
+        block = bareBlock;
+      }
     }
 
     this.#entries.push(entry);
     this.#blocks.push(block);
+    this.#bareBlocks.push(bareBlock);
     this.#images.push(...drawn.images);
     this.#lastPath = path;
     if (page.advice) this.notes.add(page.advice);
@@ -150,7 +165,7 @@ export function pagesPaging({ cursor, ...subject }: { cursor?: string | undefine
         if (!result.addUnreached(outcome.wanted, outcome.failure.message)) return finish();
       } else {
         const from = next === start ? { version, offset: textOffset, tile } : undefined;
-        const added = await result.add(outcome.reading, from);
+        const added = await result.add(outcome.reading, from, total - offset - next);
         if (added !== 'added') return finish(added === 'full' ? undefined : added);
       }
       next++;

@@ -113,15 +113,35 @@ interface PagingArguments {
   cursor?: string | undefined;
 }
 
-/** One call's part of a list: where it starts, how long it may be, and the answer made from it. */
+/** Some of a list, and what a result says about all of it. */
+interface Listed {
+  about: object;
+  items: object[];
+  total: number;
+}
+
+const LIST_CHANGED =
+  'The list has changed since the cursor was made. What changed may be repeated or missing: start again to be sure.';
+
+/** A to-do has no id, and is known by its page and its words. */
+function hashOf(item: object | undefined): number {
+  if (!item) return 0;
+  const { id, pageId, text, context } = item as Record<string, unknown>;
+  return crc32(id === undefined ? JSON.stringify([pageId, text, context]) : String(id));
+}
+
+/**
+ * One call's part of a list. A cursor names the item that was next, and the list goes on from that item, so that none
+ * is skipped when earlier ones have been moved, deleted or ticked.
+ */
 export function paging(key: string, { top, cursor, ...rest }: PagingArguments, defaultTop = 100) {
   const subject = [key, rest];
   const from = fromCursor(subject, cursor);
   const limit = Math.min(Math.floor(top ?? defaultTop), MAX_TOP);
-  const hashOf = (item: object | undefined) => (item && 'id' in item ? crc32(String(item.id)) : 0);
+  const isNext = (item: object | undefined) => hashOf(item) === from.next;
 
   /** `items` are those from `offset` on. */
-  function answer(about: object, items: object[], total: number, offset = from.offset): Answer {
+  function answer({ about, items, total }: Listed, offset: number): Answer {
     let room = roomBeside(about);
     const shown = items.slice(0, limit).filter((item, at) => {
       room -= toJson(item).length + 1;
@@ -132,13 +152,28 @@ export function paging(key: string, { top, cursor, ...rest }: PagingArguments, d
     return { data: { ...about, total, [key]: shown, nextCursor } };
   }
 
-  /** Goes on from the item that was next, so that none is skipped when earlier ones have been moved away. */
   function ofAll(about: object, all: object[]): Answer {
-    const found = from.next ? all.findIndex((item) => hashOf(item) === from.next) : -1;
+    const found = from.next ? all.findIndex(isNext) : -1;
     const offset = found >= 0 ? found : from.offset;
-    return answer(about, all.slice(offset), all.length, offset);
+    return answer({ about, items: all.slice(offset), total: all.length }, offset);
   }
-  return { offset: from.offset, limit, answer, ofAll };
+
+  /** For a list that is too long to make whole. `list` makes the part that it is asked for. */
+  async function ofQuery(list: (part: { offset: number; limit: number }) => Promise<Listed>): Promise<Answer> {
+    const expected = await list({ offset: from.offset, limit: limit + 1 });
+    if (!from.next || isNext(expected.items[0])) return answer(expected, from.offset);
+
+    const start = Math.max(0, from.offset - MAX_TOP);
+    const around = await list({ offset: start, limit: from.offset - start + 2 * limit + 1 });
+    const found = around.items.findIndex(isNext);
+    // With the next item gone too, the part before is sent again, since the rest may have moved into it.
+    const skipped = found >= 0 ? found : Math.max(0, from.offset - start - limit);
+    const about = { ...around.about, listChanged: LIST_CHANGED };
+    const offset = start + skipped;
+    const { items, total } = await list({ offset, limit: limit + 1 });
+    return answer({ about, items, total }, offset);
+  }
+  return { ofAll, ofQuery };
 }
 
 /** The answer to an edit: what changed, exactly enough to reverse it. */

@@ -14,9 +14,10 @@ export const searchPages = defineTool({
   usesIndex: true,
   input: { query: filled(1000), ...FILTERS, sectionId: name.optional(), notebookName: name.optional(), ...PAGING },
   async run(notes, args) {
-    const part = paging('matches', args, 10);
-    const { about, matches, total } = await notes.query.searchPages(args, part);
-    const quoted = matches.map((match) => ({ ...match, snippet: untrusted(match.snippet) }));
-    return part.answer(about, quoted, total);
+    return paging('matches', args, 10).ofQuery(async (part) => {
+      const { about, matches, total } = await notes.query.searchPages(args, part);
+      const quoted = matches.map((match) => ({ ...match, snippet: untrusted(match.snippet) }));
+      return { about, items: quoted, total };
+    });
   },
 });

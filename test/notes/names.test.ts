@@ -95,7 +95,7 @@ test('dates are taken as people write them, and ambiguous ones are refused', asy
         'since monday',
         '2026-12-27T00:00:00.1234567Z',
         '1w',
-        'last week',
+        'past week',
         'past 7 days',
         'this week',
         '28/12/2026',

@@ -223,3 +223,62 @@ test('pages that the mirror lacks cost a bounded number of requests, and those o
   assert.deepEqual(unreached.map(({ id }) => id).sort(), [gone.id, 'nonsense'].sort());
   assert.match(await world.refusal('read_pages', {}), /either pageIds, or filters/);
 });
+
+test('"last month" and "this week" are those of the calendar, in the owner\'s zone', async (t) => {
+  // Just after midnight on Sunday 31 January in Auckland.
+  const clock = new ManualClock('2027-01-30T11:00:00Z');
+  const world = await worldFor(t, { build: journal, clock, env: { ONENOTE_TIME_ZONE: 'Pacific/Auckland' } });
+  for (const [unit, last, current] of [
+    ['week', '2027-01-18', '2027-01-25'],
+    ['Month', '2026-12-01', '2027-01-01'],
+    ['year', '2026-01-01', '2027-01-01'],
+  ]) {
+    const period = { createdAfter: `last ${unit}`, createdBefore: `this ${unit}` };
+    const { dates } = await world.call('list_recent_pages', period);
+    assert.deepEqual(dates, { createdAfter: `${last}T00:00:00+13:00`, createdBefore: `${current}T00:00:00+13:00` });
+  }
+});
+
+test('a cursor skips nothing when what it has passed leaves the list', async (t) => {
+  const world = await synced(t, (account) => {
+    const section = account.addSection(account.addNotebook('Work'), 'Days');
+    const html = '<p data-tag="to-do">walk</p>';
+    const pages = [...'abcdefgh'].map((title, at) =>
+      account.addPage(section, { title, html, modified: NOW - at * DAY }),
+    );
+    return { pages };
+  });
+  const lists = [
+    ['search_pages', { query: 'walk', top: 3 }],
+    ['list_recent_pages', { top: 3 }],
+    ['list_todos', { top: 3 }],
+  ];
+  const firsts = await Promise.all(lists.map(([name, args]) => world.call(name, args)));
+  assert.equal(firsts[2].todos[0].createdDateTime, '2027-01-04T02:00:00Z');
+
+  async function afterDeleting(...indexes) {
+    for (const index of indexes) world.account.deletePage(world.pages[index]);
+    world.clock.advance(DAY);
+    await world.sync();
+    const parts = lists.map(([name, args], at) => world.call(name, { ...args, cursor: firsts[at].nextCursor }));
+    return (await Promise.all(parts)).map(({ matches, pages, todos, listChanged }) => {
+      assert.match(listChanged, /has changed/);
+      return (matches ?? pages ?? todos).map((item) => item.title ?? item.pageTitle).join('');
+    });
+  }
+  assert.deepEqual(await afterDeleting(0, 1), ['def', 'def', 'def']);
+  assert.deepEqual(await afterDeleting(3), ['cef', 'cef', 'cef']);
+});
+
+test('a month of transcripts under long titles reads in one call', async (t) => {
+  const world = await synced(t, (account) => {
+    const built = month(account, { inked: () => true });
+    for (const page of built.pages) page.title = `Wednesday ${page.title}, at the lake house`;
+    return built;
+  });
+  const unread = await world.call('read_pages', { path: 'Journal', ink: 'text' });
+  const pages = unread.pages.map(({ id, ink }, day) => ({ pageId: id, inkId: ink.id, text: dayText(day) }));
+  await world.call('save_transcript', { pages });
+  const read = await world.call('read_pages', { path: 'Journal' });
+  assert.deepEqual([read.pages.length, read.nextCursor], [31, undefined]);
+});

@@ -29,6 +29,19 @@ function spanLength(text: string): number | undefined {
   return length && Number(count) * length;
 }
 
+/** The start of "this week" or "last month" in the calendar. Weeks start on Monday, so a Sunday ends its week. */
+function calendarStart(text: string, now: number, timeZone: string): number | undefined {
+  const [, which, unit] = /^(this|last) (week|month|year)$/.exec(text.toLowerCase()) ?? [];
+  if (!unit) return undefined;
+  const back = which === 'last' ? 1 : 0;
+  const today = new TZDate(now, timeZone);
+  const [year, month] = [today.getFullYear(), today.getMonth()];
+  if (unit === 'year') return new TZDate(year - back, 0, 1, timeZone).getTime();
+  if (unit === 'month') return new TZDate(year, month - back, 1, timeZone).getTime();
+  const monday = today.getDate() - ((today.getDay() + 6) % 7);
+  return new TZDate(year, month, monday - 7 * back, timeZone).getTime();
+}
+
 function hasAmbiguousOrder(text: string): boolean {
   const [, first = 0, second = 0] = /^(\d\d?)[./-](\d\d?)(?:[./-]\d{2,4})?(?:$|[ ,T])/.exec(text)?.map(Number) ?? [];
   return first !== second && Math.max(first, second) <= 12;
@@ -55,6 +68,8 @@ function inZone(parsed: ParsedResult['start'], timeZone: string): TZDate {
 /** A date as people write it. A day means its start in `timeZone`. */
 export async function parseDate(written: string, now: number, timeZone: string): Promise<number> {
   const text = written.normalize('NFKC').trim().replace(/\s+/g, ' ').replace(NEEDLESS, '');
+  const periodStart = calendarStart(text, now, timeZone);
+  if (periodStart !== undefined) return periodStart;
   const ago = spanLength(text);
   if (ago !== undefined && ago > 1000 * 365 * DAY) throw refusal(text, 'is too long ago');
   if (ago !== undefined) return now - ago;

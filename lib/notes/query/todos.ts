@@ -52,8 +52,7 @@ export async function listTodos(call: Call, request: Todos, { offset, limit }: P
     pageId: page.id,
     pageTitle: page.title,
     path: pathOfHit(call, page),
-    // Each to-do repeats its page's fields, so this one is sent only where dates were asked about.
-    createdDateTime: about.dates && page.createdDateTime,
+    createdDateTime: page.createdDateTime,
   }));
   const hasHandwritten = found.todos.some(({ transcribed }) => transcribed);
   const note = hasHandwritten

@@ -78,7 +78,8 @@ export async function readAttachment(call: Call, pageId: string, wanted: string,
   const { attachments } = await compute.readPage(page.html);
   const attachment = findAttachment(attachments, wanted);
   const { type, size, opened } = await openFile(call, page, attachment, choices);
-  const { id, webUrl } = identify(call, page);
+  const { id, createdDateTime, webUrl } = identify(call, page);
   const declared = declaredAs(attachment, type);
-  return { about: { ...page.freshness, pageId: id, webUrl, attachment: attachment.ref, ...declared, size }, opened };
+  const ofPage = { ...page.freshness, pageId: id, createdDateTime, webUrl };
+  return { about: { ...ofPage, attachment: attachment.ref, ...declared, size }, opened };
 }
