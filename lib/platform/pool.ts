@@ -4,7 +4,7 @@
 // measured, and crash without taking the server with it.
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import { errorMonitor } from 'node:events';
+import { type EventEmitter, errorMonitor } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import pLimit from 'p-limit';
@@ -58,7 +58,7 @@ pool.on('error', () => {});
 const endings = new WeakMap<Error, string | number | null>();
 subscribe('child_process', (message) => {
   const child = (message as { process: ChildProcess }).process;
-  child.on(errorMonitor, (error: Error) => endings.set(error, child.signalCode ?? child.exitCode));
+  (child as EventEmitter).on(errorMonitor, (error: Error) => endings.set(error, child.signalCode ?? child.exitCode));
 });
 /** The watchdog kills a worker, and V8 aborts when its heap is full. Windows has exit codes for the two. */
 const OUT_OF_MEMORY: unknown[] = process.platform === 'win32' ? [1, 134] : ['SIGKILL', 'SIGABRT'];

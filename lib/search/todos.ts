@@ -4,7 +4,7 @@ import { collectionOf } from './rank/collection.ts';
 import { type FoundClause, lookUp } from './rank/lookup.ts';
 import { hasAll } from './rank/snippet.ts';
 import { parseQuery } from './text/query.ts';
-import { wordsOf } from './text/words.ts';
+import { isUnspaced, type Word, wordsOf } from './text/words.ts';
 
 export interface TodoRequest extends PageFilter, Paging {
   status: 'open' | 'done' | 'all';
@@ -81,9 +81,11 @@ function allRows(database: IndexDatabase, { rows, count, values }: Selection, { 
   return { total, found: database.all<Row>(`${rows} ${IN_ORDER} LIMIT ? OFFSET ?`, ...values, limit, offset) };
 }
 
+const isBigram = (words: Word[]): boolean => words.length === 2 && words.every(isUnspaced);
+
 /** A phrase, or a prefix of very many words, cannot be told from a row's forms. */
 const isInForms = ({ postings }: FoundClause): boolean =>
-  postings.forms.size <= MAX_FORMS && postings.terms.every(({ words }) => words.length <= 1);
+  postings.forms.size <= MAX_FORMS && postings.terms.every(({ words }) => words.length <= 1 || isBigram(words));
 
 /** SQL finds single words, since reading every row's text for a common one would hold up other calls. */
 function matchingRows(database: IndexDatabase, { rows, values }: Selection, query: string, paging: Paging) {

@@ -93,7 +93,10 @@ export function tokensOf(texts: PageTexts): PageTokens {
 
 /** Each spelling of each word in a short text, between spaces, for SQL to look through. */
 export function formsOf(text: string): string {
-  const words = [...wordsOf(text), ...unpunctuatedWords(text)];
-  const forms = words.flatMap(({ form, spelledOut }) => [form, spelledOut?.form ?? form]);
+  const words = wordsOf(text);
+  const forms = [...words, ...unpunctuatedWords(text), ...bigramsOf(words)].flatMap(({ form, spelledOut }) => [
+    form,
+    spelledOut?.form ?? form,
+  ]);
   return ` ${[...new Set(forms)].join(' ')} `;
 }

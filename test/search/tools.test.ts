@@ -282,3 +282,24 @@ test('a month of transcripts under long titles reads in one call', async (t) => 
   const read = await world.call('read_pages', { path: 'Journal' });
   assert.deepEqual([read.pages.length, read.nextCursor], [31, undefined]);
 });
+
+test("a to-do is found by its own words, however they are spelt, and not by its page's", async (t) => {
+  const lines = ['Ring O’Brien about the Wi-Fi', 'Book München flights', '田中さんに電話', '中田さん', 'Book a room'];
+  const html = lines.map((line) => `<p data-tag="to-do">${line}</p>`).join('');
+  const world = await synced(t, (account) =>
+    account.addPage(account.addSection(account.addNotebook('Work'), 'Tasks'), { title: 'Week', html }),
+  );
+  for (const [query, ...wanted] of [
+    ['obrien wifi', 0],
+    ['muenchen flight', 1],
+    ['田中', 2],
+    ['booking', 1, 4],
+    ['"book a room"', 4],
+    ['room OR ring', 0, 4],
+    ['book wifi'],
+  ]) {
+    const { todos, total } = await world.call('list_todos', { query });
+    const found = todos.map(({ text }) => lines.indexOf(bare(text)));
+    assert.deepEqual([found, total], [wanted, wanted.length], query);
+  }
+});
