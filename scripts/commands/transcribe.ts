@@ -57,7 +57,7 @@ function describeCost({ pages, duplicates }: Plan, model: string, baseUrl: strin
     duplicates > 0 && `The same ink is on ${counted(duplicates, 'other page')}, at no further cost.`,
     guessed > 0 && `The size of ${counted(guessed, 'page')} is a guess, as the mirror has no copy yet.`,
     `The pictures go to ${new URL(baseUrl).origin}, for ${model}, and are billed to your ANTHROPIC_API_KEY.`,
-    'Where ink marks typed text, a picture or a printout, the pictures show that too.',
+    'Where ink marks typed text, a picture or a printout, the pictures show that too, and the page around it.',
     marking > 0 && `That is the case on ${counted(marking, 'page')}.`,
   ]
     .filter(Boolean)

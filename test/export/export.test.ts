@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { resetMirror } from '../../lib/mirror/reset.ts';
 import { exportNotes } from '../../lib/notes/export/export.ts';
 import { thisProcess } from '../../lib/platform/processes.ts';
 import { Account } from '../../lib/simulator/account.ts';
@@ -9,7 +10,7 @@ import { HOUR, MINUTE } from '../../lib/simulator/clock.ts';
 import { anotherUser, guid } from '../../lib/simulator/ids.ts';
 import { attachment, backfillingWorld, driveWorld } from '../drive/support.ts';
 import { serveFolder } from '../folder/support.ts';
-import { sample } from '../section-file/support.ts';
+import { PNG, sample } from '../section-file/support.ts';
 import { ALWAYS, CONTENT, inkOf, smallAccount } from '../support/accounts.ts';
 import { isPng, ownOneNote, tempFolder, terminal } from '../support/cli.ts';
 import { worldFor } from '../support/world.ts';
@@ -76,6 +77,13 @@ test('an account that was never synced is exported whole, and a second run rewri
   account.editPage(sketch, { ink: inkOf('other words') });
   await world.again();
   assert.match(world.read('Home/Diary/Sketch.md'), /has changed since this transcript/);
+});
+
+test('a picture is named by what it is, whatever type OneNote gives it', async (t) => {
+  const world = await exportWorld(t);
+  world.account.addPage(world.diary, { title: 'Trip', html: picture(world.account, PNG, 'application/octet-stream') });
+  await world.run();
+  assert.deepEqual(fs.readFileSync(world.at('Home/Diary/Trip.assets/image-1.png')), PNG);
 });
 
 test('names are safe, distinct whatever their case or form, short, and stay as others come and go', async (t) => {
@@ -283,6 +291,32 @@ test('what OneNote does not confirm or send is named, and a moved page keeps its
   const blind = await world.again();
   assert.equal(blind.stoppedBy.kind, 'unavailable');
   assert.equal(blind.gaps.filter(({ kind }) => kind === 'unconfirmedPage').length, 5);
+});
+
+test('our own writes show at once, lost copies are fetched again, and a reset mirror costs no file', async (t) => {
+  const world = await exportWorld(t);
+  world.account.addPage(world.diary, { title: 'Trip', html: picture(world.account, 'pixels') });
+  await world.run();
+  await world.call('append_to_page', { pageId: world.monday.id, markdown: 'and an egret' });
+  await world.call('move_page', { pageId: world.soup.id, sectionId: world.plans.id });
+  await world.again();
+  assert.match(world.read('Home/Diary/Monday.md'), /and an egret/);
+  assert.deepEqual(
+    world.files().filter((path) => path.includes('Soup')),
+    ['Work/Projects/01 - Plans/Soup.md'],
+  );
+
+  fs.rmSync(world.at('Home/Diary/Tuesday.md'));
+  for await (const { name } of world.runtime.blobs.list('mirror/content/')) await world.runtime.blobs.delete(name);
+  assert.deepEqual((await exportNotes((await world.another()).mirror, world.dir)).gaps, []);
+  assert.match(world.read('Home/Diary/Tuesday.md'), /rain all day/);
+
+  await resetMirror(world.runtime);
+  world.account.renameSection(world.diary, 'Days');
+  world.simulator.inject({ path: '/resources/', status: 404, times: ALWAYS });
+  assert.deepEqual((await world.again()).gaps, []);
+  assert.equal(world.read('Home/Days/Trip.assets/image-1.png'), 'pixels');
+  assert.deepEqual(fs.readdirSync(world.at('Home')), ['Days', 'Recipes']);
 });
 
 test("a section file's text is no copy, and its recognised words come with the ink", async (t) => {

@@ -48,9 +48,11 @@ export class Downloads {
   }
 }
 
-/** `image-1.png`, or an attachment's own name. */
-export function fileNameOf(stem: string, type: string | undefined): string {
-  const extension = mime.getExtension(type ?? '');
+/** `image-1.png`. Viewers go by the extension, and the type that OneNote declares is often a generic one. */
+export async function fileNameOf(stem: string, bytes: Buffer, declaredType: string): Promise<string> {
+  const { fileTypeFromBuffer } = await import('file-type');
+  const found = await fileTypeFromBuffer(bytes).catch(() => undefined);
+  const extension = found?.mime.startsWith('image/') ? found.ext : mime.getExtension(declaredType);
   return extension ? `${stem}.${extension}` : stem;
 }
 

@@ -107,9 +107,9 @@ class PageWriter {
   }
 
   async #open(): Promise<OpenPage> {
-    const { call, downloads, fetchAgain } = this.#exporting;
-    const page =
-      (await call.mirror.storedCopy(this.#stored)) ?? (await downloads.attempt(() => fetchAgain(this.#stored)));
+    const { call, downloads } = this.#exporting;
+    const fetchAgain = () => this.#exporting.fetchAgain(this.#stored);
+    const page = (await call.mirror.storedCopy(this.#stored)) ?? (await downloads.attempt(fetchAgain));
     if (isFailure(page)) throw page;
     return page;
   }
@@ -121,7 +121,7 @@ class PageWriter {
       const { ref, name } = attachment;
       const file = await downloads.file(page, attachment);
       if (!isFailure(file)) {
-        const fileName = name ?? fileNameOf(ref, file.type);
+        const fileName = name ?? (await fileNameOf(ref, file.bytes, attachment.type ?? file.type));
         addresses.set(ref, this.#assets.add(fileName, file.bytes, attachment));
         continue;
       }
@@ -165,7 +165,7 @@ class PageWriter {
       while (pictures && lines.length < pictures.tiles.length) {
         for (const { bytes, mimeType } of (await drawTiles(call, pictures, lines.length)).images) {
           const number = lines.length + 1;
-          const address = this.#assets.add(fileNameOf(`ink-${number}`, mimeType), bytes);
+          const address = this.#assets.add(await fileNameOf(`ink-${number}`, bytes, mimeType), bytes);
           lines.push(`![Handwriting, part ${number}](${address})`);
         }
       }

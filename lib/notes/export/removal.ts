@@ -73,10 +73,12 @@ export function removalsOf({ runtime, mirror }: Call, journal: Journal, area: Ar
   for (const document of journal.documents.values()) {
     const { id, parentId = '', name } = document;
     if (wanted.has(id) || isGapList(id)) continue;
-    const isLocked = sections.get(parentId)?.section.summary?.problem?.kind === 'locked';
-    const mayHaveMoved = isUnfinished || failedTitles.has(safeName(name, SHORTEST_LIMIT));
+    const stored = sections.get(parentId);
+    const isLocked = stored?.section.summary?.problem?.kind === 'locked';
+    const isInDoubt =
+      isUnfinished || stored?.state === 'unconfirmed' || failedTitles.has(safeName(name, SHORTEST_LIMIT));
     if (isLocked) removals.due.push(document);
-    else if (isGone(parentId)) removals[mayHaveMoved ? 'postponed' : 'due'].push(document);
+    else if (isGone(parentId)) removals[isInDoubt ? 'postponed' : 'due'].push(document);
   }
   return removals;
 }
