@@ -51,3 +51,10 @@ test('no bundled package looks for a data file beside itself, where the bundle h
     assert.equal(/new URL\("\.\.?\/[^"]+",import\.meta\.url/.exec(textOf(bytes))?.[0], undefined, name);
   }
 });
+
+test("no function holds or installs Anthropic's SDK", () => {
+  for (const name of Object.keys(FUNCTIONS)) {
+    const holders = Object.entries(filesOf(name)).filter(([, bytes]) => /anthropic-(ai|version)/.test(textOf(bytes)));
+    assert.equal(holders.length, 0, name);
+  }
+});
