@@ -53,6 +53,8 @@ class Lookup {
 
   /** The notebook, group or section that a path names. */
   async area([notebookName = '', ...names]: string[]): Promise<Notebook | Group | Section> {
+    const loneSection = names.length === 0 ? await this.#sectionAnywhere(notebookName) : undefined;
+    if (loneSection) return loneSection;
     const notebook = await this.notebook(notebookName);
     const last = names.pop();
     if (last === undefined) return notebook;
@@ -62,6 +64,17 @@ class Lookup {
       return new Map<string, Group | Section>([...groups, ...sections]);
     };
     return this.#child('section or group', last, notebook.id, parentId, groupsAndSections);
+  }
+
+  /** A name that fits no notebook may be the whole name of a section, as "Quick Notes" usually is. */
+  async #sectionAnywhere(name: string): Promise<Section | undefined> {
+    const mirror = this.#mirror;
+    this.#relyOn(await mirror.tree(this.#options));
+    const { notebooks, sections } = mirror.catalog;
+    if (matchName(name, [[...notebooks.values()]], (each) => each.name, this.#purpose).found.length > 0)
+      return undefined;
+    const named = [...sections.values()].filter((section) => foldName(section.name) === foldName(name));
+    return named.length > 0 ? this.#only('section', name, [named], (section) => mirror.pathOf(section)) : undefined;
   }
 
   /** The id of the innermost of these groups. */
