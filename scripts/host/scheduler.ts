@@ -71,7 +71,6 @@ export class Scheduler {
   /** A laptop is often asleep at any set hour, so the sweep and the keepalive run at the first tick after they are due. */
   async #tick(): Promise<void> {
     const mirror = this.#mirror;
-    const isFirst = this.#lastTickAt === -Infinity;
     this.#lastTickAt = mirror.runtime.clock.now();
     // A call that arrives meanwhile joins a survey. Beside a sync it would read the same files again.
     if (this.#isFolder) await (await openCall(mirror, 'background')).mirror.survey(undefined);
@@ -80,8 +79,8 @@ export class Scheduler {
     if (mirror.shutdown.signal.aborted || this.#awaitsSignIn) return;
 
     const { runtime } = await mirror.ofAccount();
-    // Whoever has just started the server is about to use the requests that sync has left.
-    const leavesQuota = isFirst && (await lastReport(runtime, 'sync'))?.stoppedBy === 'pace';
+    // The sweep must not take the requests that sync has left for questions.
+    const leavesQuota = (await lastReport(runtime, 'sync'))?.stoppedBy === 'pace';
     if (!leavesQuota && (await isDue(runtime, 'sweep', DAY))) await this.#queue.publish('sweep', {});
     if (!this.#isFolder && (await isDue(mirror.runtime, 'keepalive', 7 * DAY)))
       await (await import('../../lib/msal/keepalive.ts')).keepAlive(mirror.runtime);

@@ -43,6 +43,7 @@ test('background work fills 90% of the hour in blocks, waiting out minutes, and 
     leftThisHour: 40,
     backgroundLeft: 0,
     backgroundResumesAt: start + HOUR,
+    refillsAt: start + HOUR,
   });
 
   assert.match((await tool(exhaust(read))).message, /kept for writes.*try again in 5\d minutes/);

@@ -140,6 +140,8 @@ export class Ledger {
       quota.backgroundLeft = Math.max(0, shareOf(limits, 'background', state, now).perHour - used);
       const until = state.throttle?.until ?? 0;
       if (until > now) quota.throttledUntil = this.#graphClock.toLocal(until);
+      const [oldest] = within(state.spent, HOUR, now);
+      if (oldest) quota.refillsAt = this.#graphClock.toLocal(oldest.at + HOUR);
       const resumesAt = backgroundResumesAt(state, limits, now);
       if (resumesAt) quota.backgroundResumesAt = this.#graphClock.toLocal(resumesAt);
       return undefined;

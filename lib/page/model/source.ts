@@ -105,6 +105,8 @@ export interface Quota {
   backgroundLeft: number;
   /** Set while background work is throttled or has had its share of the hour. */
   backgroundResumesAt?: number;
+  /** When the oldest of this hour's requests stops counting. */
+  refillsAt?: number;
   throttledUntil?: number;
 }
 
