@@ -8,6 +8,7 @@ import { errorFields } from '../platform/log.ts';
 import { withSource } from './check/check.ts';
 import type { Context } from './check/context.ts';
 import { listPages } from './check/fetch.ts';
+import { noticingLock } from './check/locks.ts';
 import { explainNotFound, type Fetched, type FetchOptions } from './check/own-writes.ts';
 import { fetchNow } from './check/page.ts';
 import type { Draft, Update } from './store/draft.ts';
@@ -148,7 +149,13 @@ export class Changes {
 
   /** The section's pages as OneNote lists them now, hidden ones included. The listing is not stored. */
   listPages(section: Section, { newest }: { newest?: number } = {}): Promise<PageInfo[]> {
-    return withSource(this.#context, (session) => listPages(this.#context, session, section, newest));
+    const list = () => withSource(this.#context, (session) => listPages(this.#context, session, section, newest));
+    return this.inSection(section.id, list);
+  }
+
+  /** Runs requests that concern one section, so that the mirror learns if it is locked. */
+  inSection<T>(sectionId: string, work: () => Promise<T>): Promise<T> {
+    return noticingLock(this.#context, sectionId, work);
   }
 
   /** The page's record, with no request for a page that has none. */

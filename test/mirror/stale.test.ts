@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { contentName } from '../../lib/mirror/store/blobs.ts';
 import { dropSearchIndex } from '../../lib/search/index.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { ALWAYS, smallAccount, TREE, titles } from '../support/accounts.ts';
@@ -134,9 +135,15 @@ test('a lost blob is fetched again, and never reads as still being indexed', asy
   assert.equal(damaged.source, 'mirror');
   assert.doesNotMatch(damaged.coverage.notCovered.join(), /still being indexed/);
   await restarted.sync();
-  await restarted.call('get_attachment', { pageId: world.pudding.id, attachment: 'file-1' });
   const { source, matches } = await search(restarted, 'gooseberry');
   assert.deepEqual([source, titles(matches)], ['onenote', ['Pudding']]);
+
+  await world.runtime.blobs.delete(contentName('gooseberry fool'));
+  await dropSearchIndex(world.runtime);
+  const again = await world.another();
+  await again.sweep();
+  await again.sync();
+  assert.deepEqual(titles((await search(again, 'gooseberry')).matches), ['Pudding'], 'nobody had to open it');
 });
 
 test('the sweep names shared notebooks that no location reaches, until one does', async (t) => {

@@ -2,12 +2,14 @@
 import { EXTRACTION_VERSION, MAX_ATTACHMENT_BYTES } from '../../attachments/limits.ts';
 import type { TextAttachment } from '../../attachments/open.ts';
 import type { Attachment } from '../../page/model/attachments.ts';
+import type { Session } from '../../page/model/source.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { contentName, getText, putText } from '../store/blobs.ts';
 import type { Download, LocatedPage } from '../store/records.ts';
 import { noteDownload } from '../store/updates.ts';
 import { withSource } from './check.ts';
 import type { Context } from './context.ts';
+import { noticingLock } from './locks.ts';
 
 export interface PageFile {
   bytes: Buffer;
@@ -53,9 +55,10 @@ async function keep(
 }
 
 export async function downloadFile(context: Context, located: LocatedPage, attachment: Attachment): Promise<PageFile> {
-  const file = await withSource(context, (session) =>
-    session.at(located.section.location).resource(urlOf(attachment), { maxBytes: MAX_ATTACHMENT_BYTES }),
-  );
+  const { id, location } = located.section;
+  const download = (session: Session) =>
+    session.at(location).resource(urlOf(attachment), { maxBytes: MAX_ATTACHMENT_BYTES });
+  const file = await noticingLock(context, id, () => withSource(context, download));
   await keep(context, located, attachment, async () => {
     const name = contentName(file.bytes);
     await context.runtime.blobs.put(name, file.bytes);

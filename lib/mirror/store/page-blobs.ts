@@ -15,7 +15,9 @@ export function blobsOf({ copy, extract, downloads = {} }: PageRecord): string[]
 
 /** A copy, an extract or a download that has lost any of its blobs goes whole, and so counts as still to fetch. */
 function without(page: PageRecord, isGone: (name: string) => boolean): PageRecord {
-  const copy = blobsOfCopy(page.copy).some(isGone) ? undefined : page.copy;
+  const keptCopy = blobsOfCopy(page.copy).some(isGone) ? undefined : page.copy;
+  // What went may have been the text of an attached file.
+  const copy = keptCopy && { ...keptCopy, filesDue: true };
   const extract = blobsOfExtract(page.extract).some(isGone) ? undefined : page.extract;
   const kept = Object.entries(page.downloads ?? {}).filter(([, download]) => !blobsOfDownload(download).some(isGone));
   return { ...page, copy, extract, downloads: kept.length > 0 ? Object.fromEntries(kept) : undefined };

@@ -12,6 +12,8 @@ import { noteRecentNotebooks } from './recent-notebooks.ts';
 
 /** Six rather than seven, so that one lost night still leaves everything checked within the week. */
 const NIGHTS = 6;
+/** Quiet sections get at least this part of a job's budget, so that a small account is checked whole every night. */
+const QUIET_SHARE = 0.25;
 const RECENT_MS = 3 * DAY;
 
 export interface SweepOptions extends JobOptions {
@@ -28,12 +30,13 @@ const notListedSince = (sections: Section[], since: number): Section[] =>
   longestUnchecked(sections.filter((section) => lastTriedAt(section) < since));
 
 /** Every section that changed lately, and then one night's share of the quiet ones. */
-function tonightsListings(sections: Section[], since: number, everything: boolean): Task[][] {
+function tonightsListings(sections: Section[], since: number, atLeast: number): Task[][] {
   const isRecent = ({ stamp }: Section) => stampTime(stamp) > since - RECENT_MS;
   const quiet = sections.filter((section) => !isRecent(section));
   const quietLeft = notListedSince(quiet, since);
   const quietDone = quiet.length - quietLeft.length;
-  const share = everything ? quietLeft.length : Math.max(0, Math.ceil(quiet.length / NIGHTS) - quietDone);
+  const tonight = Math.max(atLeast, Math.ceil(quiet.length / NIGHTS));
+  const share = Math.max(0, tonight - quietDone);
   return [listings(notListedSince(sections.filter(isRecent), since)), listings(quietLeft.slice(0, share))];
 }
 
@@ -46,6 +49,9 @@ export async function sweep(
   const since = options.since ?? parts.store.moment();
   const isFirstJob = options.since === undefined;
   const everything = Boolean(options.untilDone || options.includeFrozen);
+  const leastListed = everything
+    ? Infinity
+    : Math.floor(parts.runtime.settings.MIRROR_SYNC_REQUEST_BUDGET * QUIET_SHARE);
 
   const report = await runJob(parts, 'sweep', options, async (context, session, runner) => {
     const { view, selection } = context;
@@ -64,7 +70,7 @@ export async function sweep(
     const sections = () => sweptSections(context, options);
     const plan = () => new Plan(context, sections(), runner.tried);
     const finished = await runner.run(() => [
-      ...tonightsListings(sections(), since, everything),
+      ...tonightsListings(sections(), since, leastListed),
       ...plan().changes(),
       plan().unconfirmed(),
     ]);

@@ -26,11 +26,12 @@ export async function waitOut({ runtime, budget }: Call, { retryAt }: Failure): 
   return true;
 }
 
-/** Spends the call's requests at the location of a section or notebook. */
+/** Spends the call's requests at a location. `id` is that of the section, if they concern only one. */
 export function withGraphAt<T>(
-  { budget, graph }: Call,
-  { location }: { location: string },
+  { budget, graph, mirror }: Call,
+  { location, id }: { location: string; id?: string },
   work: (endpoints: Endpoints) => Promise<T>,
 ): Promise<T> {
-  return budget.spend(graph, (session) => work(session.at(location)));
+  const spend = () => budget.spend(graph, (session) => work(session.at(location)));
+  return id === undefined ? spend() : mirror.changes.inSection(id, spend);
 }

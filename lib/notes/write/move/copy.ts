@@ -5,6 +5,7 @@ import { tidyName } from '../../../page/model/names.ts';
 import type { PageInfo } from '../../../page/model/source.ts';
 import { MINUTE } from '../../../platform/clock.ts';
 import { Failure, ignoring, isFailure } from '../../../platform/errors.ts';
+import { withGraphAt } from '../graph.ts';
 import { readPageState } from '../page-state.ts';
 import { elapsedSince, instantNow, oneNoteTime } from '../time.ts';
 import { type Batch, groupedBy, noSuchSection } from './batch.ts';
@@ -103,7 +104,10 @@ async function requestCopy(batch: Batch, job: MoveJob, prepared: Partial<MoveJob
   await batch.save(job, { ...prepared, request: { sent: instantNow(batch.call), lookalikes } });
   let operation: string | undefined;
   try {
-    operation = await batch.at(source, (at) => at.startCopy(job.pageId, destination.id, destination.location));
+    // A refusal may be about either section.
+    operation = await withGraphAt(batch.call, { location: source.location }, (at) =>
+      at.startCopy(job.pageId, destination.id, destination.location),
+    );
   } catch (error) {
     if (!isFailure(error)) throw error;
     if (error.kind !== 'outcome-unknown') {

@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { DAY } from '../../lib/simulator/clock.ts';
+import { smallAccount, titles } from '../support/accounts.ts';
+import { worldFor } from '../support/world.ts';
+
+function build(account) {
+  const built = smallAccount(account);
+  const url = account.addResource(Buffer.from('sound'), 'audio/wav');
+  const html = `<object data="${url}" data-attachment="memo.wav" type="audio/wav" />`;
+  return { ...built, memo: account.addPage(built.recipes, { title: 'Memo', html }) };
+}
+
+const CALLS = {
+  update_page_title: ({ soup }) => ({ pageId: soup.id, newTitle: 'Broth' }),
+  get_attachment: ({ memo }) => ({ pageId: memo.id, attachment: 'file-1' }),
+  create_page: ({ recipes }) => ({ sectionId: recipes.id, title: 'Stew', markdown: 'turnip' }),
+  move_page: ({ monday, recipes }) => ({ pageId: monday.id, sectionId: recipes.id }),
+};
+
+const found = async (world, query) => titles((await world.call('search_pages', { query })).matches);
+
+for (const [tool, argumentsFor] of Object.entries(CALLS)) {
+  test(`a section leaves every answer once OneNote has refused ${tool} for its password`, async (t) => {
+    const world = await worldFor(t, { build });
+    await world.sync();
+    world.recipes.locked = true;
+    if (tool === 'get_attachment') world.simulator.inject({ path: /\/resources\//, status: 403, code: 20185 });
+    assert.equal((await world.attempt(tool, argumentsFor(world))).error, 'locked');
+    assert.equal((await world.attempt('get_page_content', { pageId: world.soup.id })).error, 'locked');
+    assert.deepEqual([await found(world, 'barley'), await found(world, 'heron')], [[], ['Monday']]);
+  });
+}
+
+test('in a small account, one nightly sweep finds every new password', async (t) => {
+  const world = await worldFor(t, { build });
+  await world.sync();
+  world.clock.advance(10 * DAY);
+  for (const section of [world.diary, world.recipes, world.plans]) section.locked = true;
+  await world.sweep({});
+  assert.deepEqual(await found(world, 'barley OR heron OR spring'), []);
+});
