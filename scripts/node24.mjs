@@ -7,13 +7,15 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
+const isWindows = process.platform === 'win32';
+
 /** The second is for a package that was installed where its user cannot write. */
 const HOMES = [join(root, '.node'), join(homedir(), '.cache/onenote-mcp/node')];
 const INSTALLERS = [
   {
     folder: 'conda',
     command: ['micromamba', 'create', '-y', '-q', '-p', './conda', '-c', 'conda-forge', 'nodejs=24'],
-    binaries: ['bin/node', 'node.exe'],
+    binary: isWindows ? 'node.exe' : 'bin/node',
   },
   {
     folder: 'npm',
@@ -27,21 +29,24 @@ const INSTALLERS = [
       '--ignore-scripts=false',
       'node@24',
     ],
-    binaries: ['node_modules/node/bin/node', 'node_modules/node/bin/node.exe'],
+    // On Windows the package also leaves a `node` that is no program.
+    binary: `node_modules/node/bin/node${isWindows ? '.exe' : ''}`,
   },
 ];
 
-/** On Windows, npm and the tools that it installs are batch files. */
-const needsShell = (command) => process.platform === 'win32' && !isAbsolute(command);
+/** What to give `spawn`. On Windows, npm and the tools that it installs are batch files, which only a shell can run. */
+function spawnArguments(command, args, options) {
+  if (!isWindows || isAbsolute(command)) return [command, args, options];
+  const line = [command, ...args.map((arg) => `"${arg}"`)].join(' ');
+  return [line, { ...options, shell: true }];
+}
 
 /** Runs an installer with its output on stderr, since stdout may be carrying MCP. */
 export const install = ([command, ...args], options) =>
-  spawnSync(command, args, { stdio: ['ignore', 2, 2], shell: needsShell(command), ...options }).status === 0;
+  spawnSync(...spawnArguments(command, args, { stdio: ['ignore', 2, 2], ...options })).status === 0;
 
 const installed = () =>
-  HOMES.flatMap((home) =>
-    INSTALLERS.flatMap(({ folder, binaries }) => binaries.map((binary) => join(home, folder, binary))),
-  ).find(existsSync);
+  HOMES.flatMap((home) => INSTALLERS.map(({ folder, binary }) => join(home, folder, binary))).find(existsSync);
 
 /** Installs aside and then renames, so that an interrupted install is never taken for a finished one. */
 function installIn(home) {
@@ -74,8 +79,9 @@ export function node24() {
 
 /** Hands this process's terminal, signals and exit status to a child. */
 export function become(command, args, env = process.env) {
-  const child = spawn(command, args, { stdio: 'inherit', env, shell: needsShell(command) });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
+  const child = spawn(...spawnArguments(command, args, { stdio: 'inherit', env }));
+  // On Windows the console tells the child itself, and any signal from here would end it in the middle of a write.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => isWindows || child.kill(signal));
   child.on('error', (error) => {
     console.error(`Could not run ${command}: ${error.message}`);
     process.exit(1);

@@ -3,14 +3,14 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { globSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { SETTING_NAMES } from '../lib/platform/settings.ts';
 import { OFFLINE, startEmulators } from './support/emulators.ts';
 
 process.chdir(join(import.meta.dirname, '..'));
 const words = process.argv.slice(2);
 const files = globSync('test/**/*.test.ts')
-  .filter((file) => words.length === 0 || words.some((word) => file.includes(word)))
+  .filter((file) => words.length === 0 || words.some((word) => file.replaceAll(sep, '/').includes(word)))
   .sort();
 if (files.length === 0) {
   console.error(`No test file matches ${words.join(' or ')}.`);

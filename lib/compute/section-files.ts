@@ -39,7 +39,7 @@ function withSection<T>(path: string, work: (section: SectionFile) => T): T {
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (!syscall) throw error;
-    const kind = code === 'EACCES' ? 'forbidden' : 'unavailable';
+    const kind = code === 'EACCES' || code === 'EPERM' ? 'forbidden' : 'unavailable';
     throw new Failure(kind, `The section's file or folder cannot be read (${code}).`, { code });
   } finally {
     if (descriptor >= 0) closeSync(descriptor);

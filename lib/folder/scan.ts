@@ -12,7 +12,8 @@ const SECTION = /.\.one$/i;
 const TABLE_OF_CONTENTS = /\.onetoc2$/i;
 /** Listed as sections, so that the user is told why they cannot be read. */
 const REFUSED = /.\.(onepkg|onex|zip)$/i;
-const SKIPPED = /^(OneNote_RecycleBin|OneNote_DeletedPages\b.*|__MACOSX|\._.*|\.git|\.Trash.*|~\$.*)$/i;
+const SKIPPED =
+  /^(OneNote_RecycleBin|OneNote_DeletedPages\b.*|__MACOSX|\._.*|\.git|\.Trash.*|\$RECYCLE\.BIN|System Volume Information|~\$.*)$/i;
 
 export interface FolderSection extends SectionNode {
   stamp: string;

@@ -1,11 +1,12 @@
 // A file is never repaired or replaced under its own name, since other processes may hold it open. A new one
 // appears whole under a later name, and each process moves to it at its next call.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HOUR } from '../platform/clock.ts';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '../platform/local/folder.ts';
+import { replaceFile } from '../platform/local/replace.ts';
 import { IndexDatabase } from './database.ts';
 import { INDEX_VERSION, SCHEMA } from './schema.ts';
 
@@ -53,7 +54,7 @@ export async function startFile(
     const now = Math.floor(statSync(scratch).mtimeMs);
     const previous = Number(latestFile(folder)?.match(/(\d+)-\w+\.db$/)?.[1] ?? 0);
     const name = `${PREFIX}${Math.max(now, previous + 1)}-${randomUUID().slice(0, 8)}.db`;
-    renameSync(scratch, join(folder, name));
+    replaceFile(scratch, join(folder, name));
     return { name, now };
   });
   function isSuperseded(entry: string): boolean {

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { replaceFile } from '../platform/local/replace.ts';
 import type { Account, AccountState } from './account.ts';
 import { bodyOf } from './model.ts';
 
@@ -36,7 +37,7 @@ export class StateFile {
     mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
     writeFileSync(draft, serialize({ format: FORMAT, state }), { mode: 0o600 });
     this.#seen = this.#version(draft);
-    renameSync(draft, this.#path);
+    replaceFile(draft, this.#path);
     this.#savedSerial = state.serial;
   }
 

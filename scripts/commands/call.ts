@@ -7,11 +7,17 @@ import { Failure } from '../../lib/platform/errors.ts';
 import { openAccount, syncedFirst } from '../host/demo.ts';
 import { printJson } from '../host/output.ts';
 
+/** Command Prompt knows no single quotes, and PowerShell before 7.3 drops double quotes that are not escaped. */
+const EXAMPLE =
+  process.platform === 'win32'
+    ? String.raw`"{\"query\":\"garden\"}" in Command Prompt, '{\"query\":\"garden\"}' in Windows PowerShell, or '{"query":"garden"}' in PowerShell 7`
+    : `'{"query":"garden"}'`;
+
 function parseArguments(json: string): Record<string, unknown> {
   try {
     return z.record(z.string(), z.unknown()).parse(JSON.parse(json));
   } catch {
-    throw new Failure('invalid', `The arguments must be one JSON object in quotes, such as '{"query":"garden"}'.`);
+    throw new Failure('invalid', `The arguments must be one JSON object in quotes, such as ${EXAMPLE}.`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { getSystemErrorMessage } from 'node:util';
 import { parseInk } from '../../lib/ink/parse/parse.ts';
@@ -50,11 +50,17 @@ function renderFile(file: string, prefix: string): void {
   if (tiles.length === 0) throw new Error('there is no ink in it');
 }
 
+/** Windows' shells leave `*.inkml` to the program. No file there has a star in its name. */
+function expanded(file: string): string[] {
+  const matches = process.platform === 'win32' && /[*?]/.test(file) ? globSync(file).sort() : [];
+  return matches.length > 0 ? matches : [file];
+}
+
 export function render(files: string[], { out }: { out: string }): void {
   explaining(`cannot create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
   const names = new Set<string>();
   const problems: string[] = [];
-  for (const file of files) {
+  for (const file of files.flatMap(expanded)) {
     try {
       renderFile(file, join(out, claimName(file, names)));
     } catch (error) {

@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { getSystemErrorMessage } from 'node:util';
 import { detect } from 'chardet';
 import { Failure } from '../../lib/platform/errors.ts';
 import { PRIVATE_FILE } from '../../lib/platform/local/folder.ts';
+import { replaceFile } from '../../lib/platform/local/replace.ts';
 import { counted } from '../../lib/platform/text.ts';
 import { refusedImport } from '../../lib/transcripts/archive.ts';
 import { openTranscripts } from '../../lib/transcripts/transcripts.ts';
@@ -43,7 +44,7 @@ export async function transcripts(action: 'export' | 'import', file: string, opt
     const { json, transcripts: count } = await store.export();
     // An interrupted export must not cost the previous one.
     await writeFile(`${file}.partial`, json, { mode: PRIVATE_FILE, flush: true });
-    await rename(`${file}.partial`, file);
+    replaceFile(`${file}.partial`, file);
     console.log(`Exported ${counted(count, 'transcript')} to ${file}`);
   } finally {
     await runtime.close();

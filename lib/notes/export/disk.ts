@@ -7,6 +7,7 @@ import { getSystemErrorMessage } from 'node:util';
 import { Failure } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
 import { codeOf } from '../../platform/local/folder.ts';
+import { replaceFile } from '../../platform/local/replace.ts';
 import { folded, folderOf } from './names.ts';
 
 const STATE_FOLDER = '.onenote-export';
@@ -80,7 +81,7 @@ export class Disk {
     const staged = join(this.stateFolder, 'file.partial');
     if (fs.lstatSync(staged, { throwIfNoEntry: false })) fs.unlinkSync(staged);
     fs.writeFileSync(staged, content, { flag: 'wx' });
-    fs.renameSync(staged, join(this.#root, path));
+    replaceFile(staged, join(this.#root, path));
   }
 
   remove(path: string): void {

@@ -1,11 +1,12 @@
 // The journal says which files in the export are ours, and what they were made from. It is a file of JSON lines, in
 // which a later line replaces an earlier one. A file is entered before it is written, so no crash can orphan it.
-import { appendFileSync, closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, fsyncSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { FORMAT, parseStored } from '../../platform/documents.ts';
 import { Failure } from '../../platform/errors.ts';
 import { codeOf } from '../../platform/local/folder.ts';
+import { replaceFile } from '../../platform/local/replace.ts';
 
 /** Inside the export, with `/` between names. No name starts with a dot, so none leads out of it. */
 const path = z.string().regex(/^[^./\\:\0][^/\\:\0]*(\/[^./\\:\0][^/\\:\0]*)*$/);
@@ -172,7 +173,7 @@ export class Journal {
     } finally {
       closeSync(descriptor);
     }
-    renameSync(staged, this.#path);
+    replaceFile(staged, this.#path);
     this.#unsaved = '';
   }
 }

@@ -5,7 +5,6 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
-  renameSync,
   statSync,
   unlinkSync,
   writeFile,
@@ -19,6 +18,7 @@ import { HOUR } from '../clock.ts';
 import type { Blobs } from '../ports.ts';
 import { checkBlobName, checkBlobPrefix } from '../rules.ts';
 import { codeOf, folderFailure, PRIVATE_FILE, PRIVATE_FOLDER } from './folder.ts';
+import { replaceFile } from './replace.ts';
 
 const flush = promisify(fsync);
 const write = promisify(writeFile);
@@ -89,7 +89,7 @@ export function localBlobs(folder: string): Blobs {
         } finally {
           closeSync(descriptor);
         }
-        creatingFolder(file, () => renameSync(staged, file));
+        creatingFolder(file, () => replaceFile(staged, file));
       } catch (error) {
         await rm(staged, { force: true }).catch(() => undefined);
         throw folderFailure(folder, error);
