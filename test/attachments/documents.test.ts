@@ -106,6 +106,48 @@ describe('PowerPoint', () => {
   });
 });
 
+describe('formats that change the meaning', () => {
+  test('Word: symbols, unbreakable hyphens and the checkboxes of a form', async () => {
+    const run = (text, format = '') => `<w:r><w:rPr>${format}</w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`;
+    const field = (type, data = '') => `<w:r><w:fldChar w:fldCharType="${type}">${data}</w:fldChar></w:r>`;
+    const checkbox = (state) =>
+      field('begin', `<w:ffData><w:checkBox>${state}</w:checkBox></w:ffData>`) +
+      `<w:r><w:instrText>FORMCHECKBOX</w:instrText></w:r>${field('end')}`;
+    const paragraph = [
+      run('5 ') + run('m', '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>') + run('g &amp; 6 '),
+      `<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>${run('g, 10')}<w:r><w:noBreakHyphen/></w:r>${run('20 ')}`,
+      checkbox('<w:default w:val="0"/><w:checked/>') + checkbox('<w:default w:val="1"/><w:checked w:val="0"/>'),
+    ].join('');
+    const bytes = changed('quote.docx', 'word/document.xml', (xml) =>
+      xml.replace('<w:body>', `$&<w:p>${paragraph}</w:p>`),
+    );
+    assertHolds((await open(bytes)).text, '5 μg & 6 μg, 10-20 ☒☐');
+  });
+
+  test('Excel: symbols and exponents inside a cell, and whole cells in Wingdings', async () => {
+    const parts = unzipSync(fixture('budget.xlsx'));
+    const change = (path, from, to) => {
+      parts[path] = Buffer.from(Buffer.from(parts[path]).toString().replace(from, to));
+    };
+    const runs =
+      '<r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r><r><rPr><rFont val="Symbol"/></rPr><t>W</t></r>';
+    change('xl/sharedStrings.xml', /<t [^>]*>Item<\/t>/, runs);
+    change('xl/sharedStrings.xml', '>Due<', '>ü<');
+    change('xl/styles.xml', '<name val="Arial"/>', '<name val="Wingdings"/>');
+    change('xl/styles.xml', /(<cellXfs.*?<\/xf><xf [^>]*fontId=)"0"/, '$1"1"');
+    change('xl/worksheets/sheet1.xml', 'r="B1" s="0"', 'r="B1" s="1"');
+    assertHolds((await open(zipSync(parts))).text, '| 10³Ω | ✓ | Cost |', '| 2026-03-04 |');
+  });
+
+  test('PowerPoint: symbols that were typed or inserted', async () => {
+    const runs =
+      '<a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>5 \uf06dm </a:t></a:r>' +
+      '<a:r><a:rPr><a:latin typeface="Symbol"/></a:rPr><a:t>D</a:t></a:r>';
+    const bytes = changed('roadmap.pptx', 'ppt/slides/slide3.xml', (xml) => xml.replace('<a:r>', `${runs}$&`));
+    assertHolds((await open(bytes)).text, '5 μm Δ');
+  });
+});
+
 describe('documents that cannot be read', () => {
   test('encrypted and cut-off documents, and other archives, say which they are', async () => {
     const encrypted = compoundFile({ EncryptionInfo: Buffer.alloc(200), EncryptedPackage: Buffer.alloc(200) });

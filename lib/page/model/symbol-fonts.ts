@@ -50,6 +50,14 @@ function decode(text: string, font: SymbolFont): string {
   });
 }
 
+export const isSymbolFont = (family: string): boolean => symbolFontNamed(family) !== undefined;
+
+/** The characters that `text` shows in a font, which are its own unless that is a symbol font. */
+export function inUnicode(text: string, family: string): string {
+  const font = symbolFontNamed(family);
+  return font ? decode(text, font) : text;
+}
+
 /** The symbol font in force inside an element. The element stops naming it. */
 function takeSymbolFont(element: Element, around: SymbolFont | undefined): SymbolFont | undefined {
   if (!element.attribs.face && !/font-family/i.test(element.attribs.style ?? '')) return around;
