@@ -19,7 +19,6 @@ jobs:
     env:
       METADATA_SERVER_DETECTION: none
     steps:
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -29,4 +28,5 @@ jobs:
           cache: npm
       - run: npm ci
       - run: node scripts/onenote-mcp.mjs doctor --demo
+      - run: npm run -s cli -- export "${{ runner.temp }}/my notes" --demo
       - run: node --test test/e2e/transports.test.ts test/e2e/data-folder.test.ts "test/{ink,page,oauth,tools}/**/*.test.ts"

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { MINUTE } from '../../lib/simulator/clock.ts';
 import { demoAccount } from '../../lib/simulator/demo.ts';
 import { worldFor } from '../support/world.ts';
 import { message, modernMessage, startMcp } from './support.ts';
@@ -71,4 +72,37 @@ test('prompts are served in both eras, and read no document', async (t) => {
     assert.match(got.body.result.messages[0].content.text, /"modifiedAfter":"Monday"/);
   }
   assert.equal(mcp.runtime.counts.reads, 0);
+});
+
+test("the prompts' later steps work on the demo", async (t) => {
+  const { client, call, sync, clock, account } = await worldFor(t, { account: demoAccount });
+  await sync();
+  async function firstStep(name) {
+    const [[tool, args]] = callsIn(await textOf(client, name, JOBS[name][0]));
+    return call(tool, args);
+  }
+
+  const [today, yesterday] = (await firstStep('start_today')).pages;
+  assert.match((await call('list_todos', { pageId: today.id })).blocks.join(), /Renew the passport/);
+  assert.match((await call('get_page_content', { pageId: yesterday.id })).text, /Ring the dentist/);
+  await call('append_to_page', { pageId: today.id, markdown: '- [ ] Ring the dentist' });
+  assert.match((await call('get_page_changes', { pageId: today.id, since: '7d' })).text, /^\+.*Ring the dentist/m);
+
+  const [untyped] = (await firstStep('type_up_handwriting')).pages;
+  const { ink } = await call('get_page_content', { pageId: untyped.id });
+  await call('save_transcript', { pageId: untyped.id, inkId: ink.id, text: 'Oat milk' });
+  assert.ok((await firstStep('type_up_handwriting')).pages.every(({ id }) => id !== untyped.id));
+
+  const [loose] = (await firstStep('tidy_quick_notes')).pages;
+  await call('update_page_title', { pageId: loose.id, newTitle: 'Dal' });
+  assert.deepEqual(
+    (await call('move_pages', { moves: [{ pageId: loose.id, sectionId: 'Home/Recipes' }] })).refused,
+    [],
+  );
+  for (let round = 0; round < 3; round++) {
+    clock.advance(5 * MINUTE);
+    await sync();
+  }
+  const places = account.pages().flatMap(({ title, section }) => (title === 'Dal' ? section.name : []));
+  assert.deepEqual(places, ['Recipes']);
 });
