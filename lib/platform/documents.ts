@@ -3,7 +3,7 @@ import { Failure } from './errors.ts';
 import type { Documents } from './ports.ts';
 
 /** The version of everything that we store. A change of shape raises it and comes with a migration. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /** Parses stored JSON. Data from a later release is refused rather than misread or overwritten. */
 export function parseStored<T>(schema: z.ZodType<T>, data: unknown): T {

@@ -12,10 +12,19 @@ const fixtures = join(import.meta.dirname, '../fixtures/data-folder');
 
 for (const name of new Set([`format-${FORMAT}`, ...globSync('format-*', { cwd: fixtures })])) {
   test(`a data folder of ${name} opens whole, with OneNote down`, async (t) => {
-    const { authorization, pageId, inkId } = JSON.parse(readFileSync(join(fixtures, name, 'client.json'), 'utf8'));
+    const { authorization, pageId, inkId, changeId } = JSON.parse(
+      readFileSync(join(fixtures, name, 'client.json'), 'utf8'),
+    );
     const { env, simulator } = await ownOneNote(t);
     simulator.throttle(3_600_000);
-    const user = terminal(t, { ...env, MIRROR_SYNC_INTERVAL_MINUTES: '0', MIRROR_MAX_AGE_SECONDS: '0' });
+    const user = terminal(t, {
+      ...env,
+      // From format 2 on, a mirror opens only to a token that says it is of the same account.
+      ONENOTE_ACCESS_TOKEN: simulator.signIn.pastedToken(name === 'format-1' ? 'opaque' : 'jwt'),
+      MIRROR_SYNC_INTERVAL_MINUTES: '0',
+      MIRROR_MAX_AGE_SECONDS: '0',
+      MIRROR_HISTORY_DAYS: '36500',
+    });
     cpSync(join(fixtures, name), user.env.ONENOTE_MCP_DATA_DIR, { recursive: true });
 
     const { call } = await overHttp(t, (await user.serve()).url, authorization);
@@ -27,8 +36,12 @@ for (const name of new Set([`format-${FORMAT}`, ...globSync('format-*', { cwd: f
       assert.equal((await call('search_pages', { query })).matches[0]?.title, title);
     }
 
-    const { historySince, complete, changed } = await call('get_page_changes', { pageId, since: '2001' });
-    assert.deepEqual([Date.parse(historySince) > 0, complete, changed], [true, false, undefined]);
+    const { historySince, complete, changed, changes } = await call('get_page_changes', { pageId, since: '2001' });
+    assert.deepEqual([Date.parse(historySince) > 0, complete, changed], [true, false, changeId && true]);
+    assert.deepEqual(
+      changes.map((change) => change.changeId),
+      changeId ? [changeId] : [],
+    );
 
     // Only read: the simulator that issued it is gone.
     const runtime = await testRuntime({ env: user.env });
