@@ -77,6 +77,12 @@ export const renamePage = (located: LocatedPage, formerTitle: string, title: str
   update: () => (draft) => draft.updatePage(located, (page) => ({ ...page, title })),
 });
 
+/** A change that a reply has shown already. No page has an empty hash, so no later reply is judged by this one. */
+export function alreadyShown({ evidence, update }: NamedChange): NamedChange {
+  if (evidence.before === undefined) return { evidence, update };
+  return { evidence: { ...evidence, before: '', marker: undefined }, update };
+}
+
 function stopHiding(draft: Draft, pageId: string): void {
   draft.head.writes = draft.head.writes.filter((write) => !(write.pageId === pageId && write.isHidden));
 }

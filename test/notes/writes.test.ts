@@ -296,6 +296,16 @@ test('a title that a new section loses is set again', async (t) => {
   assert.deepEqual([title, world.account.page(id).title], ['Log', 'Log']);
 });
 
+test('an old write that is confirmed late does not pass a newer one off as showing', async (t) => {
+  const world = await synced(t, {}, { slow: true });
+  world.simulator.inject({ method: 'PATCH', status: 504, applied: true });
+  await world.refusal(...WRITES.append(world));
+  world.clock.advance(5 * MINUTE);
+  await world.call('edit_page', { pageId: world.monday.id, edits: [{ oldText: 'heron', newText: 'egret' }] });
+  assert.equal((await world.call(...WRITES.append(world))).alreadySaved, true);
+  assert.match((await world.call('get_page_content', { pageId: world.monday.id })).reason, /does not show it yet/);
+});
+
 test('a clock that jumps forward does not hurry a second send', async (t) => {
   const world = await synced(t, {}, { slow: true });
   let aheadMs = 0;

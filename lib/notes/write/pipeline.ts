@@ -2,7 +2,7 @@
 // confirm if the reply leaves a doubt, and settle. A kind of write supplies `prepare` and `look`.
 import type { z } from 'zod';
 import { lookUntil } from '../../graph/lag.ts';
-import { type NamedChange, SETTLE_MS, type WriteTarget } from '../../mirror/changes.ts';
+import { alreadyShown, type NamedChange, SETTLE_MS, type WriteTarget } from '../../mirror/changes.ts';
 import { SECOND, timestamp } from '../../platform/clock.ts';
 import { Failure, ignoring, isFailure } from '../../platform/errors.ts';
 import type { Lease } from '../../platform/lease.ts';
@@ -182,7 +182,7 @@ class Pipeline<Evidence, Result extends object> {
       (seen) => seen.hasSettled || typeof seen.found === 'object',
     );
     if (typeof found === 'object') {
-      await mirror.changes.report([{ ...this.#write.target, id: attempt.marker, change: found.change }]);
+      await mirror.changes.report([{ ...this.#write.target, id: attempt.marker, change: alreadyShown(found.change) }]);
       return this.#settle(attempt, found.result);
     }
     if (!hasSettled) throw notShownYet(writtenAt() + SETTLE_MS);
