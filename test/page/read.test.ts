@@ -132,6 +132,10 @@ const READINGS = {
     math('<mi mathvariant="bold">v</mi><mi>t</mi><mo>+</mo><mi>𝑚</mi><mi>𝐚</mi><mi>𝔼</mi><mn>𝟎</mn>'),
     '$\\mathbf{v} t + m \\mathbf{a} \\mathbb{E} \\mathbf{0}$',
   ],
+  'bold italic and bold Greek letters, in double brackets': [
+    math('<mfenced open="⟦" close="⟧"><mrow><mi>𝒗</mi><mi>t</mi><mi mathvariant="bold">ω</mi></mrow></mfenced>'),
+    '$\\left\\llbracket \\boldsymbol{v} t \\boldsymbol{\\omega}\\right\\rrbracket$',
+  ],
   'a brace before a table': [
     math(`<mfenced open="{" close="">${column}</mfenced>`),
     '$\\begin{cases} x \\\\ y \\end{cases}$',

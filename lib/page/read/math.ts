@@ -27,6 +27,8 @@ const BRACKETS = commands({
   '\\rfloor ': '⌋',
   '\\lceil ': '⌈',
   '\\rceil ': '⌉',
+  '\\llbracket ': '⟦',
+  '\\rrbracket ': '⟧',
 });
 const ACCENTS = commands({
   '\\vec': '\u20d7',
@@ -113,6 +115,12 @@ function ownLatex(node: Element): string | undefined {
     const text = textContent(node);
     const escaped = text.replace(/[#$%&_{}]/g, '\\$&');
     return escaped === text ? undefined : `\\text{${escaped}}`;
+  }
+  // \mathbf leaves Greek and italic letters thin.
+  const { mathvariant } = node.attribs;
+  const isBoldGreek = mathvariant === 'bold' && /[α-ω]/.test(textContent(node));
+  if (node.name === 'mi' && (mathvariant === 'bold-italic' || isBoldGreek)) {
+    return `\\boldsymbol{${toLatex([element('mi', {}, [new Text(textContent(node))])])}}`;
   }
   const [base, above] = node.name === 'mover' ? node.children : [];
   const accent = above && ACCENTS.get(textContent(above).trim());
