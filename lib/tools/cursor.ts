@@ -13,7 +13,7 @@ const seal = (subject: unknown): string => digest(JSON.stringify(subject)).slice
 export const encodeCursor = (subject: unknown, numbers: number[]): string => [seal(subject), ...numbers].join('-');
 
 function parse(cursor = ''): { sealed: string | undefined; numbers: number[] } {
-  const [, sealed, numbers] = /^([0-9a-f]{8})-(\d{1,10}(?:-\d{1,10}){1,4})$/.exec(cursor.trim()) ?? [];
+  const [, sealed, numbers] = /^([0-9a-f]{8})-(\d{1,10}(?:-\d{1,10}){1,5})$/.exec(cursor.trim()) ?? [];
   return { sealed, numbers: numbers?.split('-').map(Number) ?? [] };
 }
 

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import type { Choice } from '../notes/query/query.ts';
 import type { PageOutcome, Reading, WantedPage } from '../notes/read/read.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
-import { type Answer, roomBeside, textPart, untrustedBlock } from './result.ts';
+import { type Answer, LIST_CHANGED, roomBeside, textPart, untrustedBlock } from './result.ts';
 
 /** Pages are listed from this far before a cursor's place, in case earlier ones have left the list since. */
 const LOOK_BACK = 100;
@@ -138,15 +138,18 @@ class PagesResult {
 
 /** One call's part of a list of pages: which of them to list, and the answer made from reading those. */
 export function pagesPaging({ cursor, ...subject }: { cursor?: string | undefined }) {
-  const [place = 0, idHash, version = 0, textOffset = 0, tile = 0] = decodeCursor(subject, cursor);
+  const [place = 0, idHash, version = 0, textOffset = 0, tile = 0, totalBefore = 0] = decodeCursor(subject, cursor);
   const offset = Math.max(0, place - LOOK_BACK);
 
   async function answer(choice: Choice, read: (pages: WantedPage[]) => Promise<Reader>): Promise<Answer> {
     const { pages, total } = choice;
     const found = pages.findIndex(({ id }) => crc32(id) === idHash);
-    const start = found >= 0 ? found : place - offset;
+    // With the next page gone too, the rest may have moved up by as many places as the list has lost.
+    const lost = Math.max(0, totalBefore - total - 1);
+    const start = found >= 0 ? found : Math.max(0, place - offset - lost);
     const { outcomes, imageBudget } = await read(pages.slice(start));
     const result = new PagesResult(choice, imageBudget);
+    if (found < 0 && idHash) result.notes.add(LIST_CHANGED);
     let next = start;
 
     function finish(rest?: Rest): Answer {
@@ -156,6 +159,7 @@ export function pagesPaging({ cursor, ...subject }: { cursor?: string | undefine
         rest?.version ?? 0,
         rest?.offset ?? 0,
         rest?.tile ?? 0,
+        total,
       ];
       return result.answer(total, offset + next < total ? encodeCursor(subject, position) : undefined);
     }

@@ -120,7 +120,7 @@ interface Listed {
   total: number;
 }
 
-const LIST_CHANGED =
+export const LIST_CHANGED =
   'The list has changed since the cursor was made. What changed may be repeated or missing: start again to be sure.';
 
 /** A to-do has no id, and is known by its page and its words. */

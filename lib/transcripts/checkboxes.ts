@@ -2,7 +2,8 @@ import type { TaggedLine } from '../page/read/tagged-lines.ts';
 
 const HEADING = /^#{1,6} +(.+)/;
 const BULLET = /^(?:[-*+•]|\d{1,3}[.)]) +/;
-const BOX = /^(?:\[ ?\]|[☐□◻⬜]|(?<ticked>\[[x✓✔]\]|[☑☒✅]))\ufe0f?/iu;
+/** Not the start of a formula or a link: `[x]^2`, `[x] = 3`, `[x](…)`. */
+const BOX = /^(?:\[ ?\]|[☐□◻⬜]|(?<ticked>\[[x✓✔]\]|[☑☒✅]))(?![\^_(]| ?=)\ufe0f?/iu;
 const MAX_CONTEXT = 200;
 
 /** The lines of a transcript that start with a box, drawn in Markdown or as a symbol. */

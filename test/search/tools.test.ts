@@ -113,7 +113,7 @@ test("one person's to-dos come with their row or parent line, handwritten ones t
     };
   });
   const { ink } = await world.call('get_page_content', { pageId: world.sketch.id, ink: 'text' });
-  const text = 'Priya\n  ☐ Renew passport\n  - [x] Pay rent\n- [ ] Buy milk';
+  const text = 'Priya\n  ☐ Renew passport\n  - [x] Pay rent\n- [ ] Buy milk\n[x]^2 is no box';
   await world.call('save_transcript', { pageId: world.sketch.id, inkId: ink.id, text });
 
   const { todos, note } = await world.call('list_todos', { query: 'priya' });
@@ -302,4 +302,31 @@ test("a to-do is found by its own words, however they are spelt, and not by its 
     const found = todos.map(({ text }) => lines.indexOf(bare(text)));
     assert.deepEqual([found, total], [wanted, wanted.length], query);
   }
+});
+
+test('a handwritten to-do is not ticked in a typed one that contains its words', async (t) => {
+  const world = await synced(t, (account) => {
+    const content = { title: 'Day', html: '<p data-tag="to-do">Ring Bob about the lease</p>', ink: inkOf('notes') };
+    return { page: account.addPage(account.addSection(account.addNotebook('Work'), 'Days'), content) };
+  });
+  const pageId = world.page.id;
+  const { ink } = await world.call('get_page_content', { pageId, ink: 'text' });
+  await world.call('save_transcript', { pageId, inkId: ink.id, text: '- [ ] Ring Bob' });
+  assert.match(await world.refusal('set_todo', { pageId, text: 'ring Bob', done: true }), /is handwriting/);
+  assert.equal((await world.call('set_todo', { pageId, text: 'the lease', done: true })).changed, true);
+});
+
+test('reading goes on without a gap when the next page and an earlier one are both deleted', async (t) => {
+  const world = await synced(t, (account) => {
+    const built = month(account, { days: 5 });
+    for (const page of built.pages) page.body = account.stored(`<p>${'word '.repeat(3000)}</p>`);
+    return built;
+  });
+  const first = await world.call('read_pages', { path: 'Journal' });
+  assert.equal(first.pages.length, 2);
+  for (const day of [0, 2]) world.account.deletePage(world.pages[day]);
+  world.clock.advance(DAY);
+  const second = await world.call('read_pages', { path: 'Journal', cursor: first.nextCursor });
+  assert.deepEqual(titles(second.pages), ['4 March 2026', '5 March 2026']);
+  assert.match(second.notes[0], /list has changed/);
 });

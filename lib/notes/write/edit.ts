@@ -7,7 +7,9 @@ import type { planEdits, planTodo } from '../../page/edit/edit.ts';
 import { editEvidenceSchema } from '../../page/edit/evidence-schema.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
+import { checkboxesIn } from '../../transcripts/checkboxes.ts';
 import type { Call } from '../call.ts';
+import { transcriptOf } from '../read/handwriting.ts';
 import { locatePage } from '../read/locate.ts';
 import { fetchSettled, fetchShown } from './graph.ts';
 import { patchPage } from './patch.ts';
@@ -28,7 +30,10 @@ const evidenceSchema = z.object({
 type Evidence = z.infer<typeof evidenceSchema>;
 
 /** `removedMedia` is the HTML of pictures and files that leave the page, and are kept for an undo. */
-type Planner = (html: string) => Promise<ReturnType<typeof planEdits> & { removedMedia?: string[] }>;
+type Planner = (
+  html: string,
+  ink: PageContent['ink'],
+) => Promise<ReturnType<typeof planEdits> & { removedMedia?: string[] }>;
 
 interface Rewrite {
   /** Equal for two calls that ask for the same thing. */
@@ -46,7 +51,7 @@ async function planOnPage(call: Call, located: LocatedPage, planner: Planner, up
   for (;;) {
     const page = await fetchSettled(call, located);
     const { html } = page;
-    const plan = await planner(html);
+    const plan = await planner(html, page.ink);
     const contents = [...plan.commands.map(({ content }) => content), ...(plan.removedMedia ?? [])];
     const startedAt = clock.now();
     const fetchedAny = await uploads.collect(contents, { ...located, html });
@@ -111,9 +116,18 @@ export async function editPage(call: Call, pageId: string, edits: Parameters<typ
   });
 }
 
+/** The text of each checkbox in the transcript of a page's ink. */
+async function handwrittenTodos(call: Call, pageId: string, ink: PageContent['ink']): Promise<string[]> {
+  const inkId = ink && (await compute.parseInk(ink)).id;
+  if (!inkId) return [];
+  const { text = '' } = await transcriptOf(call, pageId, inkId);
+  return checkboxesIn(text).map((box) => box.text);
+}
+
 export async function setTodo(call: Call, pageId: string, todo: Parameters<typeof planTodo>[1]) {
-  const planner: Planner = (html) => compute.planTodo(html, todo);
   const located = await locatePage(call, pageId);
+  const planner: Planner = async (html, ink) =>
+    compute.planTodo(html, todo, await handwrittenTodos(call, located.page.id, ink));
   return rewrite(call, located, {
     request: todo,
     about: { kind: 'tick' },

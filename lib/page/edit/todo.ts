@@ -36,13 +36,17 @@ function checkboxesOf({ text, places }: PageMarkdown): Checkbox[] {
   );
 }
 
-/** Those with exactly this text, or else those that contain it. */
-function matching(boxes: Checkbox[], text: string): Checkbox[] {
+const HANDWRITTEN = 'Nothing was written. That to-do is handwriting, which can only be ticked in OneNote.';
+
+/** Those with exactly this text, or else those that contain it. A handwritten to-do is never taken for part of a typed one. */
+function matching(boxes: Checkbox[], text: string, handwritten: string[]): Checkbox[] {
   const wanted = [text, withoutMarkup(text)].map(comparable).filter(Boolean);
   const textOf = (box: Checkbox): string => comparable(plainText(box.paragraph));
   const contains = (whole: string): boolean => wanted.some((part) => whole.includes(part));
   const exact = boxes.filter((box) => wanted.includes(textOf(box)));
-  return exact.length > 0 ? exact : boxes.filter((box) => contains(textOf(box)) || contains(comparable(box.line)));
+  if (exact.length > 0) return exact;
+  if (handwritten.some((line) => wanted.includes(comparable(line)))) throw new Failure('invalid', HANDWRITTEN);
+  return boxes.filter((box) => contains(textOf(box)) || contains(comparable(box.line)));
 }
 
 function noSuchBox(boxes: Checkbox[], text: string): Failure {
@@ -52,8 +56,8 @@ function noSuchBox(boxes: Checkbox[], text: string): Failure {
   return new Failure('invalid', `Nothing was written. ${hint}`, { quoted: shown.join('\n') });
 }
 
-function findCheckbox(boxes: Checkbox[], { text, occurrence }: Todo): Checkbox {
-  const matches = matching(boxes, text);
+function findCheckbox(boxes: Checkbox[], { text, occurrence }: Todo, handwritten: string[]): Checkbox {
+  const matches = matching(boxes, text, handwritten);
   if (matches.length === 0) throw noSuchBox(boxes, text);
   const isClear = occurrence !== undefined || matches.length === 1;
   const box = isClear ? matches[(occurrence ?? 1) - 1] : undefined;
@@ -66,11 +70,11 @@ function findCheckbox(boxes: Checkbox[], { text, occurrence }: Todo): Checkbox {
   );
 }
 
-/** Ticks or clears a checkbox. */
-export function planTodo(html: string, todo: Todo): EditPlan {
+/** Ticks or clears a checkbox. `handwritten` are the to-dos in the page's ink. */
+export function planTodo(html: string, todo: Todo, handwritten: string[] = []): EditPlan {
   const document = parsePage(html);
   const markdown = markdownOf(document);
-  const box = findCheckbox(checkboxesOf(markdown), todo);
+  const box = findCheckbox(checkboxesOf(markdown), todo, handwritten);
   const changes = new PageChanges(document);
   const carriers = box.tag.done === todo.done ? [] : box.paragraph.tagged;
   for (const carrier of carriers) {
