@@ -98,7 +98,9 @@ async function writeAndUndo(world, steps, userTypes) {
   async function patiently(name, args) {
     for (let tries = 0; ; tries++) {
       const result = await world.attempt(name, args);
-      const mayPass = ['unavailable', 'outcome-unknown', 'throttled'].includes(result.error);
+      // Generated ids can trail a rename.
+      const mayPass =
+        /code 20120/.test(result.message) || ['unavailable', 'outcome-unknown', 'throttled'].includes(result.error);
       if (!mayPass || tries === 8) return result;
       clock.advance(MINUTE);
     }

@@ -279,3 +279,13 @@ test('a colour that OneNote did not keep is no change by the user', async (t) =>
   await world.undo(append);
   assert.equal(await world.read(), 'a');
 });
+
+test('what the user typed and ticked in items that the change only shifted goes back with them', async (t) => {
+  const items = ['pears', 'figs', 'apples'].map((name) => `<li><span data-tag="to-do">${name}</span></li>`);
+  const world = await worldWithPage(t, `<ul>${items.join('')}</ul>`);
+  const sorted = await world.edit('- [ ] pears\n- [ ] figs\n- [ ] apples', '- [ ] apples\n- [ ] figs\n- [ ] pears');
+  world.type('pears', 'ripe pears');
+  world.type('data-tag="to-do"', 'data-tag="to-do:completed"');
+  await world.undo(sorted);
+  assert.equal(await world.read(), '- [ ] ripe pears\n- [ ] figs\n- [x] apples');
+});

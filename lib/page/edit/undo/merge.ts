@@ -2,12 +2,10 @@
 // between `after` and `now` was done since, and stays. A piece that both changed is a conflict.
 import { Failure } from '../../../platform/errors.ts';
 import { pairLines } from '../align.ts';
-import { elementOf, markersIn, mediaUnder, type Piece, UNNAMED_PICTURE } from './pieces.ts';
+import { elementOf, MAX_DIFFERENCES, markersIn, mediaUnder, type Piece, UNNAMED_PICTURE } from './pieces.ts';
 import type { Restorer } from './restorer.ts';
 
 const MAX_QUOTED = 1200;
-/** Far more than an edit makes, since the user may have pasted a long text. */
-const MAX_DIFFERENCES = 5000;
 
 /** One container, as it was before our change, as the change left it, and as it is now. */
 export interface Readings {

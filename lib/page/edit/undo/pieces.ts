@@ -1,12 +1,13 @@
 // A page as a tree of pieces that can be compared between readings. OneNote rewrites the HTML that it is sent, so a
 // piece is known by what a reader sees of it.
-import { type ChildNode, type Document, type Element, isTag, type ParentNode } from 'domhandler';
+import { type ChildNode, cloneNode, type Document, type Element, isTag, type ParentNode } from 'domhandler';
 import { findAll } from 'domutils';
 import { colorOnWhite } from '../../model/color.ts';
 import { listStyleOf, numberLabel } from '../../model/lists.ts';
 import { bodyOf } from '../../model/parse.ts';
 import { backgroundOf, styleOf } from '../../model/style.ts';
-import { tagValue } from '../../model/tags.ts';
+import { setTags, tagsOf, tagValue } from '../../model/tags.ts';
+import { element } from '../../model/xhtml.ts';
 import { type Block, type Item, isBlank, PageContent, type Paragraph, type Row, type Run } from '../../read/blocks.ts';
 import { Format } from '../../read/formats.ts';
 import { visible } from '../../read/inline.ts';
@@ -36,6 +37,8 @@ export interface Piece {
   children: Piece[];
 }
 
+/** Far more than an edit makes, since the user may have pasted a long text. */
+export const MAX_DIFFERENCES = 5000;
 const PARAGRAPH_STYLES = ['margin-left', 'text-align', 'font-family', 'font-size'];
 const BLACK = '0,0,0';
 export const UNNAMED_PICTURE = '![](image)';
@@ -196,3 +199,19 @@ export const markersIn = (nodes: ChildNode[]): string[] =>
   findAll(({ attribs }) => 'data-id' in attribs, nodes).map(({ attribs }) => attribs['data-id'] ?? '');
 
 export const mediaUnder = (nodes: ChildNode[]): Element[] => findAll(({ name }) => /^(img|object)$/.test(name), nodes);
+
+export const parentOf = ({ nodes: [first] }: Piece): Element | undefined =>
+  first?.parent && isTag(first.parent) ? first.parent : undefined;
+
+export const paragraphsIn = (piece: Piece): Piece[] =>
+  piece.type === 'paragraph' ? [piece] : piece.children.flatMap(paragraphsIn);
+
+/** Without their ids, and with the tags that its item carried for it. */
+export function copyOfNodes({ nodes, taggedItem, isBare }: Piece): ChildNode[] {
+  const copies = nodes.map((node) => cloneNode(node, true));
+  for (const { attribs } of findAll(() => true, copies)) delete attribs.id;
+  if (!taggedItem) return copies;
+  const carrier = (isBare ? undefined : copies.find(isTag)) ?? element('span', {}, copies);
+  setTags(carrier, [...tagsOf(taggedItem), ...tagsOf(carrier)]);
+  return [carrier];
+}

@@ -1,25 +1,22 @@
 // Takes pieces off today's page and puts earlier ones back, as PATCH commands.
 import { type ChildNode, cloneNode, type Document, type Element, isTag } from 'domhandler';
-import { find, findAll, removeElement } from 'domutils';
+import { find, removeElement } from 'domutils';
 import { Failure } from '../../../platform/errors.ts';
 import { isInkMarker } from '../../model/parse.ts';
 import type { PatchCommand } from '../../model/patch.ts';
-import { setTags, tagsOf } from '../../model/tags.ts';
-import { element, setChildren, toXhtml } from '../../model/xhtml.ts';
+import { setTags } from '../../model/tags.ts';
+import { setChildren, toXhtml } from '../../model/xhtml.ts';
 import { keptSource } from '../../write/sources.ts';
 import { PageChanges } from '../changes.ts';
 import { resend, wouldLose } from '../resend.ts';
 import { isLayout, targetOf } from '../targets.ts';
-import { elementOf, mediaUnder, type Piece } from './pieces.ts';
+import { copyOfNodes, elementOf, mediaUnder, type Piece, parentOf } from './pieces.ts';
 
 /** The address that a picture or file is downloaded from in order to be sent again. */
 function addressOf(media: Element): string {
   if (media.name === 'object') return media.attribs.data ?? '';
   return resend(media).find(isTag)?.attribs.src ?? '';
 }
-
-const parentOf = ({ nodes: [first] }: Piece): Element | undefined =>
-  first?.parent && isTag(first.parent) ? first.parent : undefined;
 
 const isTextBlock = (node: Element | undefined): node is Element => !!node && /^(p|h\d)$/.test(node.name);
 
@@ -146,15 +143,11 @@ export class Restorer {
     }
   }
 
-  /** Its nodes without their old ids, and with a source for the bytes of each picture and file. */
-  #copyOf({ nodes, taggedItem, isBare }: Piece): ChildNode[] {
-    const copies = nodes.map((node) => cloneNode(node, true));
-    for (const { attribs } of findAll(() => true, copies)) delete attribs.id;
+  /** With a source for the bytes of each picture and file. */
+  #copyOf(piece: Piece): ChildNode[] {
+    const copies = copyOfNodes(piece);
     for (const media of mediaUnder(copies)) this.#pointAtBytes(media);
-    if (!taggedItem) return copies;
-    const carrier = (isBare ? undefined : copies.find(isTag)) ?? element('span', {}, copies);
-    setTags(carrier, [...tagsOf(taggedItem), ...tagsOf(carrier)]);
-    return [carrier];
+    return copies;
   }
 
   #pointAtBytes(media: Element): void {

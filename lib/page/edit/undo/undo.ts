@@ -1,6 +1,7 @@
 // Plans the reversal of an earlier PATCH on the page as it is now. docs/history.md says what an undo does and refuses.
 //
 // - A piece (pieces.ts) is an outline, paragraph, list, item, table, row or cell.
+// - rebase.ts takes in what the user has typed in paragraphs that the change only shifted.
 // - merge.ts compares the pieces from before the change, after it and now, and restorer.ts makes the commands.
 import type { Document } from 'domhandler';
 import { parsePage } from '../../model/parse.ts';
@@ -9,7 +10,8 @@ import { PageContent } from '../../read/blocks.ts';
 import { pageAfter } from '../apply.ts';
 import { type EditPlan, markdownOf, planOf } from '../plan.ts';
 import { conflict, merge } from './merge.ts';
-import { elementOf, hasListsInARow, outlinesOf, type Piece } from './pieces.ts';
+import { elementOf, hasListsInARow, outlinesOf, type Piece, paragraphsIn } from './pieces.ts';
+import { rebase } from './rebase.ts';
 import { Restorer } from './restorer.ts';
 
 export interface SentPatch {
@@ -30,8 +32,7 @@ const NO_OUTLINE: Piece = { ...(outlinesOf(parsePage('<div></div>'))[0] as Piece
 /** An append to a page with no outline makes one. */
 const withOutline = (html: string): string => (/<div\b/i.test(html) ? html : html.replace('</body>', '<div></div>$&'));
 
-const leavesOf = (piece: Piece): string[] =>
-  piece.type === 'paragraph' ? [piece.key] : piece.children.flatMap(leavesOf);
+const leavesOf = (piece: Piece): string[] => paragraphsIn(piece).map(({ key }) => key);
 
 const placeOf = (outline: Piece): string | undefined => elementOf(outline)?.attribs.style;
 
@@ -56,6 +57,7 @@ export function planUndo(html: string, sent: SentPatch, keptUrls: string[]): Und
   const pageWritten = pageAfter(withOutline(sent.html), sent.commands);
   const pageNow = parsePage(html);
   const markdownNow = markdownOf(pageNow);
+  rebase(outlinesOf(pageBefore), outlinesOf(pageWritten), outlinesOf(pageNow));
   // OneNote may show a list that was put after a like one as part of it.
   const joinsLists = hasListsInARow(outlinesOf(pageWritten)) && !hasListsInARow(outlinesOf(pageNow));
   const outlinesBefore = outlinesOf(pageBefore, { joinsLists });
