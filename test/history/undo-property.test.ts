@@ -72,11 +72,12 @@ const TYPING = [
   (html, word) => html.replace('user4', `user4 ${word}`),
 ];
 
-/** Graph takes an item's tag only on a paragraph inside it, and gives a bullet to no blank line. */
+/** Graph takes an item's tag only on a paragraph inside it, and cannot remove a blank line. */
 function comparable(html) {
   return html
     .replace(/<li><span( data-tag="[^"]*")>(.*?)<\/span>/g, '<li><p$1>$2</p>')
     .replace(/<li><p>((?:(?!<\/p>).)*)<\/p>/g, '<li>$1')
+    .replace(/(<br\/>\s*)+/g, '<br/>')
     .replaceAll('><', '>\n<');
 }
 

@@ -232,6 +232,8 @@ test('a change is undone after the user has moved the page', async (t) => {
 const RESTORED = {
   "an item's own tag": ['<ul><li data-tag="question"><p>why</p></li></ul>', '- why {tag:question}', '- because'],
   'an indent in code': ['<p style="font-family:Consolas">x = 1</p>', 'x = 1', '  x = 1'],
+  'the last line, below a blank one': ['<p>a</p><br /><p>end</p>', 'end', ''],
+  'the first line, above a blank one': ['<p>top</p><br /><p>b</p>', 'top', ''],
   'a line above a video': ['<p>clip</p><iframe data-original-src="https://example.com/v" />', 'clip', ''],
   'lines on both sides of a blank one': ['<p>a</p><p>one</p><br /><p>two</p><p>b</p>', 'one\n\ntwo', 'one more'],
 };
@@ -288,4 +290,10 @@ test('what the user typed and ticked in items that the change only shifted goes 
   world.type('data-tag="to-do"', 'data-tag="to-do:completed"');
   await world.undo(sorted);
   assert.equal(await world.read(), '- [ ] ripe pears\n- [ ] figs\n- [x] apples');
+});
+
+test('a line from between two blank ones comes back apart from both its neighbours', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p><br /><p>mid</p><br /><p>b</p>');
+  assert.match((await world.undo(await world.edit('mid', ''))).note, /1 blank line more/);
+  assert.match(await world.read(world.pageId, 'html'), /<p>a<\/p><br\/><p>mid<\/p><br\/>\s*<br\/><p>b<\/p>/);
 });

@@ -53,6 +53,6 @@ export async function undoContent(call: Call, located: LocatedPage, change: OwnC
   if (blankLinesLeft === 0) return undone;
   return {
     ...undone,
-    note: `Microsoft's API cannot remove blank lines, so ${counted(blankLinesLeft, 'blank line')} that the change added will stay.`,
+    note: `Microsoft's API cannot remove blank lines, so the page has ${counted(blankLinesLeft, 'blank line')} more than before the change.`,
   };
 }

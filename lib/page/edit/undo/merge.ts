@@ -2,7 +2,7 @@
 // between `after` and `now` was done since, and stays. A piece that both changed is a conflict.
 import { Failure } from '../../../platform/errors.ts';
 import { pairLines } from '../align.ts';
-import { elementOf, MAX_DIFFERENCES, markersIn, mediaUnder, type Piece, UNNAMED_PICTURE } from './pieces.ts';
+import { blankLine, elementOf, MAX_DIFFERENCES, markersIn, mediaUnder, type Piece, UNNAMED_PICTURE } from './pieces.ts';
 import type { Restorer } from './restorer.ts';
 
 const MAX_QUOTED = 1200;
@@ -154,7 +154,6 @@ class Merge {
 
   /** Puts back the pieces in a range of `before`, whose place is taken by a range of `after`, which may be empty. */
   #putBack([from, to]: [number, number], [start, end]: [number, number]): void {
-    const restorer = this.#restorer;
     const indexes = [...this.#after.keys()];
     const inNow = (candidates: number[]) => candidates.find((index) => this.#inNow.has(index)) ?? -1;
     const aboveAt = this.#inNow.get(inNow(indexes.slice(0, start).reverse())) ?? -1;
@@ -165,17 +164,28 @@ class Merge {
     const standIn = this.#nowOf(inNow(indexes.slice(start, end)));
     const above = this.#now.children[aboveAt];
     const below = this.#now.children[belowAt] ?? (above ? undefined : this.#now.children[0]);
-    // Blank lines are still where they were, so pieces go back on their own side of them.
     const hasBlankWithin = pieces.slice(1).some(({ followsBlankLine }) => followsBlankLine);
-    if (standIn && !(hasBlankWithin && above && below)) restorer.insertBeside(standIn, 'after', pieces);
-    else if (above && below) {
-      const lastBlank = [...pieces, this.#before[to]].findLastIndex((piece) => piece?.followsBlankLine);
-      const split = lastBlank < 0 ? pieces.length : lastBlank;
-      restorer.insertBeside(above, 'after', pieces.slice(0, split));
-      restorer.insertBeside(below, 'before', pieces.slice(split));
-    } else if (above) restorer.insertBeside(above, 'after', pieces);
-    else if (below) restorer.insertBeside(below, 'before', pieces);
-    else restorer.fill(this.#now, pieces);
+    if (standIn && !hasBlankWithin) this.#restorer.insertBeside(standIn, 'after', pieces);
+    else if (this.#now.type === 'outline') this.#putInOutline(pieces, this.#before[to], above, below);
+    else if (above) this.#restorer.insertBeside(above, 'after', pieces);
+    else if (below) this.#restorer.insertBeside(below, 'before', pieces);
+    else this.#restorer.fill(this.#now, pieces);
+  }
+
+  /**
+   * Blank lines are still where they were, and nothing can be put between two of them. What came after the last one
+   * goes below them all. The rest goes above, with new blank lines where it had any.
+   */
+  #putInOutline(pieces: Piece[], next: Piece | undefined, above: Piece | undefined, below: Piece | undefined): void {
+    const restorer = this.#restorer;
+    const lastBlank = [...pieces, next].findLastIndex((piece) => piece?.followsBlankLine);
+    const split = lastBlank >= 0 ? lastBlank : above || !below ? pieces.length : 0;
+    const upper = pieces.slice(0, split).flatMap((piece) => (piece.followsBlankLine ? [blankLine(), piece] : [piece]));
+    const lower = pieces.slice(split);
+    if (above) restorer.insertBeside(above, 'after', upper);
+    else restorer.extend(elementOf(this.#now), 'prepend', upper);
+    if (below) restorer.insertBeside(below, 'before', lower);
+    else restorer.extend(elementOf(this.#now), 'append', lower);
   }
 
   /** Leaves out what the user has already typed again in that place. */

@@ -113,6 +113,8 @@ function container(type: Piece['type'], nodes: ChildNode[], children: Piece[], s
   return { type, shape, look, key, exactKey, colors, text, nodes, children, isBare: false, followsBlankLine: false };
 }
 
+export const blankLine = (): Piece => container('paragraph', [element('br')], []);
+
 function rowPiece({ element, cells }: Row, joinsLists: boolean): Piece {
   const children = cells.map((cell) => {
     const shading = colorOnWhite(backgroundOf(styleOf(cell.element)))?.join();
@@ -160,7 +162,7 @@ function piecesOf(blocks: Block[], joinsLists: boolean): Piece[] {
   let followsBlankLine = false;
   for (const block of blocks) {
     if (block.kind === 'gap') {
-      followsBlankLine ||= block.isLine;
+      followsBlankLine = block.isLine;
       continue;
     }
     const piece = { ...pieceOf(block, joinsLists), followsBlankLine };

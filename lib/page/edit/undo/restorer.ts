@@ -77,18 +77,19 @@ export class Restorer {
     const beyond = side === 'before' ? parent.children.slice(0, index) : parent.children.slice(index);
     // Some elements, such as a video, are no target. At its edge the outline itself is one.
     const needsOutline = parent.name === 'div' && !targetOf(node) && beyond.every(isLayout);
-    if (needsOutline) this.#extend(parent, side === 'before' ? 'prepend' : 'append', earlier);
+    if (needsOutline) this.extend(parent, side === 'before' ? 'prepend' : 'append', earlier);
     else this.#insertAt(parent, index, earlier);
   }
 
-  /** For a container that has no pieces in it. */
+  /** Adds to the start or end of an outline, or of a page that has none. */
+  extend(outline: Element | undefined, action: 'append' | 'prepend', earlier: Piece[]): void {
+    const content = toXhtml(earlier.flatMap((piece) => this.#copyOf(piece)).flatMap((node) => resend(node)));
+    if (content) this.#extensions.push({ target: outline?.attribs.id ?? 'body', action, content });
+  }
+
+  /** For a list, item or cell that has no pieces in it. */
   fill(container: Piece, earlier: Piece[]): void {
     const parent = elementOf(container);
-    if (container.type === 'outline') {
-      const startsWithBlankLine = earlier[0]?.followsBlankLine || !parent?.children.some(isTag);
-      this.#extend(parent, startsWithBlankLine ? 'append' : 'prepend', earlier);
-      return;
-    }
     if (!parent) throw cannotPlace();
     // An empty cell holds a line break.
     const rest = parent.children.filter((child) => !isTag(child) || child.name !== 'br');
@@ -97,11 +98,6 @@ export class Restorer {
 
   finish(): PatchCommand[] {
     return [...this.#changes.finish(), ...this.#extensions];
-  }
-
-  #extend(outline: Element | undefined, action: 'append' | 'prepend', earlier: Piece[]): void {
-    const content = toXhtml(earlier.flatMap((piece) => this.#copyOf(piece)).flatMap((node) => resend(node)));
-    if (content) this.#extensions.push({ target: outline?.attribs.id ?? 'body', action, content });
   }
 
   /** An edit may not delete a picture or file. An undo keeps their bytes, so it deletes them as it would a paragraph. */

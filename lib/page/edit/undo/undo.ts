@@ -23,7 +23,7 @@ export interface SentPatch {
 export interface UndoPlan extends EditPlan {
   /** The pictures and files that the commands take off the page, as HTML. */
   removedMedia: string[];
-  /** Those that the change added, and that Graph has no way to remove. */
+  /** How many more there will be than before the change, which Graph has no way to remove. */
   blankLinesLeft: number;
 }
 
@@ -63,6 +63,7 @@ export function planUndo(html: string, sent: SentPatch, keptUrls: string[]): Und
   const outlinesBefore = outlinesOf(pageBefore, { joinsLists });
   const outlinesNow = outlinesOf(pageNow, { joinsLists });
 
+  const blankLinesNow = blankLinesOf(pageNow);
   const restorer = new Restorer(pageNow, keptUrls);
   for (const [index, after] of outlinesOf(pageWritten, { joinsLists }).entries()) {
     const before = outlinesBefore[index] ?? NO_OUTLINE;
@@ -72,9 +73,12 @@ export function planUndo(html: string, sent: SentPatch, keptUrls: string[]): Und
     if (now?.exactKey !== before.exactKey) merge(restorer, { before: before.children, after, now: now ?? NO_OUTLINE });
   }
   const commands = restorer.finish();
+  const pageUndone = pageAfter(withOutline(html), commands);
+  const addedByChange = blankLinesOf(pageWritten) - blankLinesOf(pageBefore);
+  const addedByUndo = blankLinesOf(pageUndone) - blankLinesNow;
   return {
-    ...planOf(commands, markdownNow, pageAfter(withOutline(html), commands)),
+    ...planOf(commands, markdownNow, pageUndone),
     removedMedia: restorer.removedMedia,
-    blankLinesLeft: Math.max(0, blankLinesOf(pageWritten) - blankLinesOf(pageBefore)),
+    blankLinesLeft: Math.max(0, addedByChange + addedByUndo),
   };
 }
