@@ -2,12 +2,12 @@
 // a stale answer, and is then reported as one of the named changes.
 import { randomUUID } from 'node:crypto';
 import type { EditEvidence } from '../page/edit/evidence-schema.ts';
-import type { PageInfo } from '../page/model/source.ts';
-import { isFailure } from '../platform/errors.ts';
+import type { PageContent, PageInfo } from '../page/model/source.ts';
+import { ignoring, isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
 import { withSource } from './check/check.ts';
 import type { Context } from './check/context.ts';
-import { listPages } from './check/fetch.ts';
+import { listPages, uploadCopy } from './check/fetch.ts';
 import { noticingLock } from './check/locks.ts';
 import { explainNotFound, type Fetched, type FetchOptions } from './check/own-writes.ts';
 import { fetchNow } from './check/page.ts';
@@ -33,6 +33,8 @@ export interface NamedChange {
   /** What tells a reply that shows the write from one that trails it. */
   readonly evidence: Omit<PendingWrite, 'id' | 'startedAt' | 'finishedAt' | 'sectionId'>;
   readonly update?: (at: number) => Update;
+  /** What is known of the page once the write has voided its record. */
+  readonly refill?: Update;
 }
 
 /** With no section, the write adds a notebook, group or section. A later report with the same `id` replaces an earlier. */
@@ -133,6 +135,7 @@ async function finish(draft: Draft, pending: PendingWrite, change: NamedChange |
   await change.update?.(at)(draft);
   draft.head.writes.push(finished);
   await invalidate(draft, finished);
+  await change.refill?.(draft);
 }
 
 /** The part of a mirror session that writes use. */
@@ -162,6 +165,19 @@ export class Changes {
   /** Runs requests that concern one section, so that the mirror learns if it is locked. */
   inSection<T>(sectionId: string, work: () => Promise<T>): Promise<T> {
     return noticingLock(this.#context, sectionId, work);
+  }
+
+  /** As `addPage`, with content that this call has read and that no write is about to change. Sync need not fetch it. */
+  async addReadPage(section: Section, page: PageInfo, content: PageContent): Promise<NamedChange> {
+    const located = { section, page: { ...page, addedAt: 0 } };
+    const fetched = { ...content, fetchedAt: this.#context.openedAt, lagging: false };
+    const uploaded = await uploadCopy(this.#context, located, fetched).catch(ignoring('store-unavailable'));
+    if (!uploaded) return addPage(section, page);
+    const refill: Update = async (draft) => {
+      await uploaded.update(draft);
+      await draft.updatePage(located, (stored) => ({ ...stored, change: undefined, announced: undefined }));
+    };
+    return { ...addPage(section, page), refill };
   }
 
   /** The page's record, with no request for a page that has none. */

@@ -40,3 +40,16 @@ test('in a small account, one nightly sweep finds every new password', async (t)
   await world.sweep({});
   assert.deepEqual(await found(world, 'barley OR heron OR spring'), []);
 });
+
+test('a move that a password stopped is reported without its title', async (t) => {
+  const world = await worldFor(t, { build });
+  await world.sync();
+  world.account.touch(world.diary);
+  await world.call('move_page', { pageId: world.monday.id, sectionId: world.recipes.id });
+  world.diary.locked = true;
+  world.clock.advance(DAY);
+  await world.sync();
+  const { moves, blocks } = await world.call('get_status');
+  assert.match(moves.failed[0].cause, /password/);
+  assert.doesNotMatch(blocks.join(), /Monday/);
+});

@@ -55,6 +55,23 @@ for (const [name, { quietMs, synced = true, ...options }] of Object.entries(CASE
   });
 }
 
+test('filed pages are searchable at once, and the whole syncs that finish the filing stay within 200 requests', async (t) => {
+  for (const pauseMs of [MINUTE, 15 * MINUTE]) {
+    const world = await worldFor(t, { build: numbered, limits: true });
+    await world.sync();
+    world.clock.advance(HOUR);
+    let requests = await world.spent(() => world.call('move_pages', { moves: world.moves }));
+    assert.equal((await world.call('get_status')).coverage.pagesStored, 30);
+    for (let syncs = 0; syncs < 5 && world.inbox.pages.length > 0; syncs++) {
+      world.clock.advance(pauseMs);
+      requests += await world.spent(world.sync);
+    }
+    assertFiled(world);
+    t.diagnostic(`${requests} requests`);
+    assert.ok(requests <= 200, `${requests} requests`);
+  }
+});
+
 test('filing goes on during a conversation, and ends within minutes as it said', async (t) => {
   const world = await worldFor(t, { build: numbered, limits: true, env: { GRAPH_REQUESTS_PER_HOUR: '300' } });
   await world.sync();

@@ -3,7 +3,7 @@ import { SETTLE_MS } from '../../../mirror/changes.ts';
 import { HOUR, MINUTE, timestamp } from '../../../platform/clock.ts';
 import { ignoring } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
-import { isOpen, isVerified, type MoveJob, readJobs, sectionAt } from './jobs.ts';
+import { isOpen, isVerified, type MoveJob, type Place, readJobs, sectionAt } from './jobs.ts';
 import { leftForMoves } from './quota.ts';
 
 const REQUESTS_PER_MOVE = 6;
@@ -41,9 +41,10 @@ export async function queueStatus(call: Call) {
   const open = jobs.filter(isOpen);
   const failed = jobs.filter((job) => job.failure);
   if (open.length + failed.length === 0) return undefined;
+  const isLocked = (place: Place) => sectionAt(call, place).summary?.problem?.kind === 'locked';
   const describe = (job: MoveJob) => ({
     pageId: job.pageId,
-    title: job.title.slice(0, 100),
+    title: [job.source, job.destination].some(isLocked) ? undefined : job.title.slice(0, 100),
     to: call.mirror.pathOf(sectionAt(call, job.destination)) || job.destination.id,
     copyId: job.copy?.id,
   });

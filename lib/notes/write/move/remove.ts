@@ -166,8 +166,22 @@ const reportOf = (job: MoveJob): WriteReport => ({
   change: removePage(job.source.id, job.pageId, job.copy?.id ?? ''),
 });
 
+/** An earlier batch's own deletes usually end a section's quiet. One request finds that out for all of its jobs. */
+async function recheckQuiet(batch: Batch): Promise<void> {
+  const restsOnQuiet = (job: MoveJob) => job.quietStamp !== undefined && msUntilDue(batch.call, job) > 0;
+  const isLeftOver = (job: MoveJob) => isVerified(job) && !batch.justVerified.has(job) && !batch.removalsTried.has(job);
+  for (const [source, jobs] of groupedBy(batch.active().filter(isLeftOver).filter(restsOnQuiet), 'source')) {
+    if (jobs.length < LISTING_PAYS_FROM) continue;
+    await batch.step(jobs, async () => {
+      const stamp = await batch.readStamp(source);
+      for (const job of jobs) if (job.quietStamp !== stamp) await batch.save(job, { quietStamp: undefined });
+    });
+  }
+}
+
 export async function removeOriginals(batch: Batch): Promise<void> {
   const { call, removalsTried } = batch;
+  await recheckQuiet(batch);
   const due = batch.active().filter((job) => mayRemove(call, job) && !removalsTried.has(job));
   for (const job of due) removalsTried.add(job);
   for (const [source, jobs] of groupedBy(await withLivingCopies(batch, due), 'source')) {

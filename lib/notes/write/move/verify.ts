@@ -1,23 +1,28 @@
 // The third step of a move: see that the copy has all that the original has, down to the bytes of every file.
 import { compute } from '../../../compute/compute.ts';
-import { addPage, hidePage, SETTLE_MS, type WriteReport } from '../../../mirror/changes.ts';
+import { addPage, hidePage, type NamedChange, SETTLE_MS, type WriteReport } from '../../../mirror/changes.ts';
 import { resourceId } from '../../../mirror/session.ts';
 import type { Attachment } from '../../../page/model/attachments.ts';
-import type { PageContent } from '../../../page/model/source.ts';
+import type { PageContent, PageInfo } from '../../../page/model/source.ts';
 import { ignoring } from '../../../platform/errors.ts';
 import { digest } from '../../../platform/hash.ts';
 import { readPageState, savePageState } from '../page-state.ts';
 import { elapsedSince } from '../time.ts';
 import { recordMove } from '../undo/record.ts';
-import type { Batch } from './batch.ts';
+import { type Batch, LISTING_PAYS_FROM } from './batch.ts';
 import { fingerprintOf, hashOfFile, NOT_READY, versionOf } from './compare.ts';
 import { isVerified, type MoveJob, sectionAt } from './jobs.ts';
 
 type Copy = NonNullable<MoveJob['copy']>;
-type Progress = Pick<MoveJob, 'copy' | 'verifiedVersion'>;
+
+interface Verified {
+  progress: Pick<MoveJob, 'copy' | 'verifiedVersion'>;
+  /** What the mirror is told of the copy. */
+  arrival: NamedChange;
+}
 
 /** `differs-so-far` and `unreadable` can be OneNote's lag. */
-type Verdict = Progress | 'unreadable' | 'files-not-ready' | 'differs-so-far' | 'differs' | 'original-gone';
+type Verdict = Verified | 'unreadable' | 'files-not-ready' | 'differs-so-far' | 'differs' | 'original-gone';
 
 const WAITS = {
   unreadable: 'OneNote has made the copy but cannot show it yet, which can take a minute.',
@@ -64,9 +69,18 @@ async function verify(batch: Batch, job: MoveJob, copy: Copy): Promise<Verdict> 
   const files = await compareFiles(batch, job, version, [original, copied], hasSettled);
   if (files !== 'equal') return files;
 
-  const page = copy.page ?? (await describeCopy(batch, job, copy));
-  await recordMove(batch.call, job, { ...page, title: job.title }, copied);
-  return { copy: { ...copy, page: { ...page, title: job.title } }, verifiedVersion: version };
+  const described = copy.page ?? (await describeCopy(batch, job, copy));
+  const page = { ...described, title: job.title };
+  await recordMove(batch.call, job, page, copied);
+  const arrival = await arrivalOf(batch, job, page, copied);
+  return { progress: { copy: { ...copy, page }, verifiedVersion: version }, arrival };
+}
+
+/** Sync fetches a lone copy again, in case it is edited at once. For many, that would be a third of the filing's cost. */
+async function arrivalOf({ call, jobs }: Batch, job: MoveJob, page: PageInfo, content: PageContent) {
+  const section = sectionAt(call, job.destination);
+  if (jobs.length < LISTING_PAYS_FROM) return addPage(section, page);
+  return call.mirror.changes.addReadPage(section, page, content);
 }
 
 /** Several copies in one section share a listing. */
@@ -79,7 +93,7 @@ async function describeCopy(batch: Batch, job: MoveJob, copy: Copy) {
   return page;
 }
 
-async function noteVerdict(batch: Batch, job: MoveJob, copy: Copy, verdict: Exclude<Verdict, Progress>) {
+async function noteVerdict(batch: Batch, job: MoveJob, copy: Copy, verdict: Exclude<Verdict, Verified>) {
   if (verdict === 'original-gone') {
     return batch.fail(job, `The original was deleted or moved in OneNote meanwhile. Its copy (id ${copy.id}) stays.`);
   }
@@ -94,14 +108,14 @@ async function noteVerdict(batch: Batch, job: MoveJob, copy: Copy, verdict: Excl
 }
 
 /** From now on our reads show the copy, and not the original. */
-function reportsOf({ call }: Batch, job: MoveJob, { copy }: Progress): WriteReport[] {
-  if (!copy?.page) return [];
-  const arrival = { sectionId: job.destination.id, change: addPage(sectionAt(call, job.destination), copy.page) };
+function reportsOf(job: MoveJob, { progress: { copy }, arrival: change }: Verified): WriteReport[] {
+  if (!copy) return [];
+  const arrival = { sectionId: job.destination.id, change };
   const departure = { sectionId: job.source.id, change: hidePage(job.source.id, job.pageId, copy.id) };
   return job.kind === 'copy' ? [arrival] : [arrival, departure];
 }
 
-async function handOver(batch: Batch, job: MoveJob, progress: Progress): Promise<void> {
+async function handOver(batch: Batch, job: MoveJob, { progress }: Verified): Promise<void> {
   const { call } = batch;
   const copyId = progress.copy?.id ?? '';
   await call.transcripts.follow({ fromPageId: job.pageId, toPageId: copyId }).catch(ignoring('store-unavailable'));
@@ -115,7 +129,7 @@ async function handOver(batch: Batch, job: MoveJob, progress: Progress): Promise
 }
 
 export async function verifyCopies(batch: Batch): Promise<void> {
-  const verified = new Map<MoveJob, Progress>();
+  const verified = new Map<MoveJob, Verified>();
   for (const job of batch.active()) {
     const { copy } = job;
     if (!copy || isVerified(job)) continue;
@@ -128,6 +142,6 @@ export async function verifyCopies(batch: Batch): Promise<void> {
     // The copies after it are younger still, and asking for each would only spend requests.
     if (verdict === 'unreadable' && !job.failure) break;
   }
-  await batch.call.mirror.changes.report([...verified].flatMap(([job, progress]) => reportsOf(batch, job, progress)));
-  for (const [job, progress] of verified) await batch.record([job], () => handOver(batch, job, progress));
+  await batch.call.mirror.changes.report([...verified].flatMap(([job, seen]) => reportsOf(job, seen)));
+  for (const [job, seen] of verified) await batch.record([job], () => handOver(batch, job, seen));
 }
