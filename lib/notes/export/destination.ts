@@ -18,7 +18,6 @@ export class Destination {
   /** Files of ours that the user has changed. */
   readonly editedFiles = new Set<string>();
   readonly #unlock: () => void;
-  readonly #vacatedFolders = new Set<string>();
 
   static async open(root: string): Promise<Destination> {
     const disk = new Disk(root);
@@ -103,11 +102,6 @@ export class Destination {
     return !isEdited;
   }
 
-  /** Removes the folders that this run left empty, and any of these that are. */
-  prune(folders: string[]): void {
-    for (const folder of [...this.#vacatedFolders, ...folders]) this.disk.prune(folder);
-  }
-
   close(): void {
     try {
       this.journal.close();
@@ -148,7 +142,7 @@ export class Destination {
 
   #removeFile(file: FileEntry): void {
     if (this.#isIntact(file)) this.disk.remove(file.path);
-    this.#vacatedFolders.add(folderOf(file.path));
+    this.disk.prune(folderOf(file.path));
     this.journal.forgetFile(file);
   }
 }

@@ -90,8 +90,13 @@ export class Disk {
 
   /** Removes the folder if it is empty, and so on upwards. */
   prune(folder: string): void {
-    if (folder === '' || !this.isFolder(folder) || this.list(folder).size > 0) return;
-    fs.rmdirSync(join(this.#root, folder));
+    if (folder === '' || !this.isFolder(folder)) return;
+    try {
+      fs.rmdirSync(join(this.#root, folder));
+    } catch {
+      // It holds something, or another program has it open.
+      return;
+    }
     this.#realFolders.delete(folder);
     this.prune(folderOf(folder));
   }

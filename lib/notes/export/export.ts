@@ -224,7 +224,7 @@ class Export implements Exporting {
   #tidyFolders(earlier: FolderEntry[], folders: Map<string, FolderEntry>): void {
     const { journal, disk } = this.destination;
     const left = earlier.filter(({ id, path }) => folders.get(id)?.path !== path);
-    this.destination.prune(left.map(({ path }) => path));
+    for (const { path } of left) disk.prune(path);
     const parentIds = new Set([...folders.values()].map(({ parentId }) => parentId));
     for (const { id, path } of folders.values()) {
       const isEmpty = !parentIds.has(id) && !this.call.mirror.catalog.sections.has(id);
