@@ -14,5 +14,8 @@ if (chosen.some((name) => !all.includes(name))) {
 if (!run('../../scripts/build/build.ts')) process.exit(1);
 for (const name of chosen) {
   console.log(`\n## ${name}`);
-  if (!run(`${name}.bench.ts`)) process.exitCode = 1;
+  const start = performance.now();
+  const passed = run(`${name}.bench.ts`);
+  console.log(`${name} ${passed ? 'took' : 'FAILED after'} ${Math.round((performance.now() - start) / 1000)} s`);
+  if (!passed) process.exitCode = 1;
 }

@@ -1,5 +1,6 @@
 // Search through an MCP client, on the local store and on the Firestore emulator. Each mirror is filled by a real sync,
-// which takes minutes at 50,000 pages; `SEARCH_PAGES=4848` and `SEARCH_STORE=local` run a part.
+// which takes minutes at 50,000 pages. `SEARCH_PAGES=4848` and `SEARCH_STORE=local` run a part, and the slowest
+// part runs only when asked for: `SEARCH_PAGES=50000 SEARCH_STORE=emulator`.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
@@ -64,7 +65,7 @@ function knownItems({ account }, count) {
 async function warmSearches(world, targets) {
   const { counts } = world.runtime;
   const search = (query) => world.call('search_pages', { query });
-  for (let run = 0; run < 10; run++) for (const query of [...EVERYDAY, ...COMMON, ...QUESTIONS]) await search(query);
+  for (let run = 0; run < 5; run++) for (const query of [...EVERYDAY, ...COMMON, ...QUESTIONS]) await search(query);
   let reads = 0;
   async function time(query) {
     const before = counts.reads;
@@ -146,10 +147,11 @@ async function coldInstance(world, store) {
 }
 
 for (const size of process.env.SEARCH_PAGES ? [Number(process.env.SEARCH_PAGES)] : [REFERENCE_PAGES, 50_000]) {
-  for (const name of process.env.SEARCH_STORE ? [process.env.SEARCH_STORE] : ['local', 'emulator']) {
+  const reference = size === REFERENCE_PAGES;
+  const usualStores = reference ? ['local', 'emulator'] : ['local'];
+  for (const name of process.env.SEARCH_STORE ? [process.env.SEARCH_STORE] : usualStores) {
     const cloud = name === 'local' ? undefined : await cloudEnvironment();
     if (name !== 'local' && !cloud) continue;
-    const reference = size === REFERENCE_PAGES;
     const store = { ...cloud?.env, MIRROR_NOTEBOOKS: REFERENCE_MIRRORED.join() };
     const shape = reference ? {} : { scale: size / REFERENCE_PAGES, notebooks: REFERENCE_MIRRORED };
     // Behind real time, which the cold instances run on.
