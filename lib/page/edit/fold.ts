@@ -2,7 +2,8 @@
 const SPACE = String.raw`[\s\ufffc]+`;
 const COMBINING = String.raw`[\p{M}\u1160-\u11ff]`;
 export const UNITS = new RegExp(`${SPACE}|[^]${COMBINING}{0,30}`, 'gu');
-const IRREGULAR = new RegExp(`${SPACE}|[^]${COMBINING}{1,30}|[^\\0-\\x7f]`, 'gu');
+/** What folding may change. That leaves out the lone space before an ASCII word, of which a page has thousands. */
+const IRREGULAR = new RegExp(`(?! [!-~])${SPACE}|[^]${COMBINING}{1,30}|[^\\0-\\x7f]`, 'gu');
 
 export const isSpace = (text: string): boolean => !/[^\s\ufffc]/.test(text);
 
