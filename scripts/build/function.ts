@@ -14,8 +14,8 @@ export const FUNCTIONS: Record<string, string[]> = {
   mcp: [],
   oauth: [PUBSUB, STORAGE],
   keepalive: [PUBSUB, STORAGE],
-  sync: [],
-  sweep: [],
+  sync: PAGE_DRAWING,
+  sweep: PAGE_DRAWING,
   'render-ink': [PUBSUB, ...PAGE_DRAWING, ...ATTACHMENTS],
 };
 
