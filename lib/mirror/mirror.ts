@@ -12,10 +12,10 @@ import type { RequestBudget } from '../graph/budget.ts';
 import { openGraph } from '../graph/graph.ts';
 import type { Graph } from '../graph/types.ts';
 import type { Runtime } from '../platform/runtime.ts';
-import { openSearchIndex } from '../search/index.ts';
 import { openTranscripts, type Transcripts } from '../transcripts/transcripts.ts';
 import { type AccountMirror, Accounts } from './accounts/accounts.ts';
 import type { Mirrors, MovesProgress } from './check/context.ts';
+import { lazyIndex } from './check/lazy-index.ts';
 import { Selection } from './store/selection.ts';
 import { Store } from './store/store.ts';
 
@@ -49,7 +49,7 @@ export function openMirror(runtime: Runtime, storedMoves?: StoredMoves): Mirror 
     selection,
     shutdown,
     store: new Store(own),
-    index: openSearchIndex(own, transcripts),
+    index: lazyIndex(own, transcripts),
     runningChecks: new Map(),
   });
   const shared = { runtime, graph, transcripts, shutdown, hasPressingMoves: async () => false };

@@ -62,7 +62,7 @@ export class MirrorSession {
   /** With `usesIndex`, the index is readied while the mirror's records load. */
   static async open(mirror: MirrorParts, budget: RequestBudget, { usesIndex = false } = {}) {
     const readsIndex = usesIndex && mirror.runtime.settings.MIRROR_READ_ENABLED;
-    const transcriptCursor = readsIndex ? mirror.index.headStart() : undefined;
+    const transcriptCursor = readsIndex ? mirror.index.load().then((index) => index.headStart()) : undefined;
     const context = await openContext(mirror, budget);
     // One look at a folder confirms every page whose file has not changed.
     if (mirror.source.isFolder) await confirmTree(context);

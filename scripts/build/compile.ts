@@ -18,8 +18,8 @@ const INSTALLED = [
 
 export const FONTS = Object.keys(manifest.dependencies).filter((name) => name.startsWith('@fontsource'));
 
-/** Found with import.meta.resolve, so that the only sign of them in a bundle is their name. */
-const RESOLVED = [...FONTS, '@embedpdf/pdfium', '@firecrawl/anydoc-wasm'];
+/** Found with import.meta.resolve or createRequire, so that the only sign of them in a bundle is their name. */
+const RESOLVED = [...FONTS, '@embedpdf/pdfium', '@firecrawl/anydoc-wasm', 'mathml-to-latex'];
 
 const slimming: Plugin = {
   name: 'slimming',

@@ -3,10 +3,10 @@ import type { Source } from '../../page/model/source.ts';
 import { MINUTE, SECOND } from '../../platform/clock.ts';
 import type { Failure } from '../../platform/errors.ts';
 import type { Runtime } from '../../platform/runtime.ts';
-import type { SearchIndex } from '../../search/index.ts';
 import type { Selection } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { View } from '../store/view.ts';
+import type { LazyIndex } from './lazy-index.ts';
 
 /** What the mirror has one of for each account. */
 export interface MirrorParts {
@@ -14,7 +14,7 @@ export interface MirrorParts {
   source: Source;
   store: Store;
   selection: Selection;
-  index: SearchIndex;
+  index: LazyIndex;
   /** Checks against OneNote that are under way, for concurrent callers to share. */
   runningChecks: Map<string, { startedAt: number; outcome: Promise<Failure | undefined> }>;
   /** Aborted when the process is about to exit: background work commits what it has and ends. */

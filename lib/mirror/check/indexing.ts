@@ -65,7 +65,8 @@ async function askIndex<T>(
   transcriptCursor?: IndexSource['transcriptCursor'],
 ) {
   const lost = new Set<string>();
-  const ask = () => context.index.ask({ ...indexSource(context, lost), transcriptCursor }, { deadline }, read);
+  const index = await context.index.load();
+  const ask = () => index.ask({ ...indexSource(context, lost), transcriptCursor }, { deadline }, read);
   const answer = await ask();
   if (lost.size === 0) return { ...answer, lostContent: false };
   await context.view.commit(forgetBlobs(answer.behindSections, new Set(lost)));
@@ -75,7 +76,8 @@ async function askIndex<T>(
 /** After a background job: takes its changes into the index, and erases or publishes what that calls for. */
 export async function updateIndex(context: Context, deadline: number): Promise<void> {
   await askIndex(context, deadline, () => undefined);
-  await context.index.publishSnapshot();
+  const index = await context.index.load();
+  await index.publishSnapshot();
 }
 
 export interface IndexQuery<T> {
@@ -102,7 +104,8 @@ export async function queryIndex<T>(
   { sections, withinMs, run }: IndexQuery<T>,
   transcriptCursor: IndexSource['transcriptCursor'],
 ): Promise<IndexAnswer<T>> {
-  const { index, view, budget } = context;
+  const { view, budget } = context;
+  const index = await context.index.load();
   const countListed = (among: Iterable<Section>) => [...among].filter(({ summary }) => summary).length;
   const isEverything = !sections || countListed(sections) === countListed(view.catalog.sections.values());
   const sectionIds = isEverything ? undefined : sections.map(({ id }) => id);

@@ -1,10 +1,13 @@
 // Equations, from MathML to LaTeX. A library converts them. What Graph writes oddly is tidied first, and the brackets,
 // accents and text that the library gets wrong are written here.
+import { createRequire } from 'node:module';
 import { type ChildNode, type Element, isTag, isText, Text } from 'domhandler';
 import { textContent } from 'domutils';
-import { MathMLToLaTeX } from 'mathml-to-latex';
 import { element, toXhtml } from '../model/xhtml.ts';
 import { plainLetters, variantOfLetter } from './math-letters.ts';
+
+/** Few pages have an equation, and the library takes longer to load than the rest of the reader. */
+const loadLibrary = (): typeof import('mathml-to-latex') => createRequire(import.meta.url)('mathml-to-latex');
 
 const ROWS = new Set(['math', 'mrow', 'msqrt', 'mtd', 'mstyle']);
 const TOKENS = new Set(['mi', 'mn', 'mo', 'mtext']);
@@ -136,6 +139,7 @@ function toLatex(nodes: ChildNode[]): string {
     if (latex === undefined) return element(node.name, node.attribs, node.children.map(withStandIns));
     return element('mi', {}, [new Text(`\ue000${written.push(latex) - 1}\ue001`)]);
   };
+  const { MathMLToLaTeX } = loadLibrary();
   const converted = MathMLToLaTeX.convert(toXhtml([element('math', {}, nodes.map(withStandIns))]));
   return converted.replace(/\ue000(\d+)\ue001/g, (_, index) => written[Number(index)] ?? '');
 }
