@@ -126,7 +126,7 @@ test('an import adds what is missing or newer and never overwrites a newer trans
     [await to.ids('newer'), await to.ids('fresh'), await to.ids('stale OR exported')],
     [['p'], ['q'], []],
   );
-  await assert.rejects(to.transcripts.import(json.replace('"format": 1', '"format": 99')), /newer onenote-mcp/);
+  await assert.rejects(to.transcripts.import(json.replace(/"format": \d+/, '"format": 99')), /newer onenote-mcp/);
   for (const [bad, message] of [
     ['', /empty/],
     ['{}', /not from `transcripts export`/],
