@@ -57,7 +57,7 @@ export class Scheduler {
 
   async #hasReasonToSync(): Promise<boolean> {
     const now = this.#mirror.runtime.clock.now();
-    const hasSignedIn = this.#awaitsSignIn && !(await this.#isSignedOut());
+    const hasSignedIn = this.#awaitsSignIn && (await this.#mirror.graph.signInHealth()).state === 'ok';
     if (hasSignedIn || now >= this.#quotaReturnsAt) {
       this.#quotaReturnsAt = Infinity;
       return true;

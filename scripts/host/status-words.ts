@@ -25,7 +25,7 @@ function span(minutes: number): string {
 }
 
 /** `17:45 (in 14 minutes)`, on this machine's clock, with the day where that is not plain. */
-export function moment(timestamp: string): string {
+function moment(timestamp: string): string {
   const time = new Date(timestamp);
   const aheadMs = time.getTime() - Date.now();
   const clock = time.toTimeString().slice(0, 5);
