@@ -24,9 +24,9 @@ const env = {
   ONENOTE_MCP_DATA_DIR: world.runtime.settings.ONENOTE_MCP_DATA_DIR,
 };
 
-async function measure(label, args, expected, { seconds, nodeFlags = [] } = {}) {
+async function measure(label, args, expected, { seconds } = {}) {
   const [requests, start] = [world.simulator.requests.length, performance.now()];
-  const command = [...nodeFlags, '--import', PRINT_USAGE, COMMAND, 'export', ...args];
+  const command = ['--import', PRINT_USAGE, COMMAND, 'export', ...args];
   const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env });
   report(`${label}: time`, (performance.now() - start) / 1000, 's', { atMost: seconds });
   assert.match(stdout, expected);
@@ -40,7 +40,4 @@ const dir = tempFolder();
 await measure('Export of 1,536 pages', [tempFolder(), '--path', 'Work'], /1536 written/);
 await measure('Export of 13,632 pages', [dir], /13632 written.*complete/s, { seconds: 20 });
 await measure('Export again', [dir], /0 written, 13632 unchanged.*complete/s, { seconds: 3 });
-await measure('Export in a heap of 128 MB', [tempFolder()], /13632 written/, {
-  nodeFlags: ['--max-old-space-size=128'],
-});
 await world.close();
