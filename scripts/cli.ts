@@ -101,7 +101,7 @@ program
 
 program
   .command('reset-mirror')
-  .description('drop what can be fetched again; keep the sign-in, clients and transcripts')
+  .description('drop what can be fetched again; keep the sign-in, clients, transcripts and history')
   .option(...DEMO)
   .addOption(folderOption())
   .option(...PROJECT)

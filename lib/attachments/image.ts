@@ -5,7 +5,7 @@ import { isFailure } from '../platform/errors.ts';
 import type { OpenedAttachment, OpenOptions } from './open.ts';
 import { checkPageNumber, drawTiles, type Size } from './tiles.ts';
 
-// What the cache holds would count against the next job's memory.
+// What the cache holds would count against the next computation's memory.
 sharp.cache(false);
 
 export async function drawImage(bytes: Buffer, options: OpenOptions): Promise<OpenedAttachment> {

@@ -1,27 +1,27 @@
 // The one async face for work that can hold the CPU: parsing, laying out, drawing, composing and extracting.
 //
-// A job is a pure function listed in `jobs.ts`. `compute.name(...)` runs it on the main thread when its input is
+// A computation is a pure function listed in `computations.ts`. `compute.name(...)` runs it on the main thread when its input is
 // small, and otherwise in a worker, bounded in time and memory. Nothing is loaded or started before it is needed.
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { Job } from './job.ts';
-import { type JobName, jobs } from './jobs.ts';
+import type { Computation } from './computation.ts';
+import { type ComputationName, computations } from './computations.ts';
 
-type Call<Of> = Of extends Job<infer Args, infer Result> ? (...args: Args) => Promise<Result> : never;
-type Calls = { [Name in JobName]: Call<(typeof jobs)[Name]> };
+type Call<Of> = Of extends Computation<infer Args, infer Result> ? (...args: Args) => Promise<Result> : never;
+type Calls = { [Name in ComputationName]: Call<(typeof computations)[Name]> };
 
 const MAX_MS_BETWEEN_YIELDS = 20;
 let lastYield = 0;
 
-/** Many small jobs in a row would otherwise hold the event loop as one large job does. */
+/** Many small computations in a row would otherwise hold the event loop as one large computation does. */
 async function yieldIfDue(): Promise<void> {
   if (performance.now() - lastYield < MAX_MS_BETWEEN_YIELDS) return;
   await setImmediate();
   lastYield = performance.now();
 }
 
-async function run(name: JobName, args: unknown[]): Promise<unknown> {
-  const { activity, staysInline, limits, perform } = jobs[name];
+async function run(name: ComputationName, args: unknown[]): Promise<unknown> {
+  const { activity, staysInline, limits, perform } = computations[name];
   if (staysInline(args)) {
     await yieldIfDue();
     return perform(args);
@@ -44,7 +44,7 @@ function cached<T>(parse: (text: string) => Promise<T>, maxSize: number): (text:
   return (text) => cache.memo(text);
 }
 
-const names = Object.keys(jobs) as JobName[];
+const names = Object.keys(computations) as ComputationName[];
 const calls = Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => run(name, args)])) as Calls;
 
 export const compute = {

@@ -13,7 +13,7 @@ export interface InkSummary {
   damage: string | undefined;
 }
 
-/** One read runs several jobs on the same ink. */
+/** One read runs several computations on the same ink. */
 const recent = new LRUCache<string, Ink>({
   maxSize: 32_000_000,
   sizeCalculation: (_, inkml) => inkml.length + 1000,

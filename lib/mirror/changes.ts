@@ -26,7 +26,7 @@ import { addPage as addPageRecord } from './store/updates.ts';
 export { movedFailure } from './check/locate.ts';
 export { type Fetched, visibleHash } from './check/own-writes.ts';
 export { LAGGING } from './check/page.ts';
-export { SETTLE_MS } from './store/change.ts';
+export { SETTLE_MS } from './store/settling.ts';
 
 /** What a write did. Only the functions below make one. */
 export interface NamedChange {

@@ -44,8 +44,8 @@ export {
 } from './history/history.ts';
 export { seenAt } from './history/seen-pages.ts';
 export { notebookOf, unplacedSection } from './store/catalog.ts';
-export { newestFirst, stampTime } from './store/change.ts';
 export type { Group, LocatedPage, Notebook, PageRecord, Section } from './store/records.ts';
+export { newestFirst, stampTime } from './store/settling.ts';
 
 export interface ReadOptions {
   /** Rely on nothing that was read before this call began. */

@@ -70,7 +70,7 @@ export class IndexDatabase extends SqliteFile {
     return row;
   }
 
-  /** One step of a long job: a write transaction, with the event loop free before it. */
+  /** One step of long work: a write transaction, with the event loop free before it. */
   writeInTurn<T>(work: () => T): Promise<T> {
     return this.#oneAtATime(async () => {
       await yieldToOthers();

@@ -63,7 +63,7 @@ export class SearchIndex {
    * It never fails: `ask` meets the same trouble, and reports it.
    */
   async headStart(): Promise<string | undefined> {
-    const opening = this.#database ?? this.#inTurn(() => this.#open());
+    const opening = this.#database ?? this.#queued(() => this.#open());
     const [cursor] = await Promise.allSettled([this.#transcripts.store.latestCursor(), opening]);
     return cursor.status === 'fulfilled' ? cursor.value : undefined;
   }
@@ -80,7 +80,7 @@ export class SearchIndex {
     this.#callers.add(caller);
     try {
       for (;;) {
-        const answer = await this.#inTurn(async () => {
+        const answer = await this.#queued(async () => {
           const lag = await this.#catchUp(source);
           // If it stopped for another caller's deadline, this one queues again behind that caller.
           const hasTimeLeft = this.#runtime.clock.now() < deadline;
@@ -98,7 +98,7 @@ export class SearchIndex {
   async publishSnapshot(): Promise<void> {
     const source = this.#source;
     if (!source) return;
-    await this.#inTurn(async () => {
+    await this.#queued(async () => {
       if (this.#damagedFile) await this.#catchUp(source, () => true);
       const database = this.#database;
       const now = this.#runtime.clock.now();
@@ -150,11 +150,11 @@ export class SearchIndex {
     }
   }
 
-  /** One job at a time, so a second caller finds the first one's work done. */
-  #inTurn<T>(job: () => Promise<T>): Promise<T> {
+  /** One piece of work at a time, so a second caller finds the first one's work done. */
+  #queued<T>(work: () => Promise<T>): Promise<T> {
     const attempt = async (triesLeft: number): Promise<T> => {
       try {
-        return await job();
+        return await work();
       } catch (error) {
         if (!(error instanceof Damage) || triesLeft === 0) throw classify(error);
         this.#damagedFile = this.#database?.file;

@@ -1,4 +1,4 @@
-// What a worker process loads to write to the index. It is no `compute` job, since those are pure.
+// What a worker process loads to write to the index. It is not in `compute`, whose computations are pure.
 import { serveTasks } from '../platform/pool-worker.ts';
 import { type Batch, type Section, storeBatch } from './batch.ts';
 import { withDatabase } from './files.ts';

@@ -5,7 +5,7 @@ import { manifestFiles } from './manifest.ts';
 const PUBSUB = '@google-cloud/pubsub';
 const STORAGE = '@google-cloud/storage';
 
-/** The list of jobs names every job's packages, whichever jobs a function runs. */
+/** The list of computations names every computation's packages, whichever computations a function runs. */
 const PAGE_DRAWING = ['fontkit', ...FONTS];
 const ATTACHMENTS = ['@embedpdf/pdfium', '@firecrawl/anydoc-wasm'];
 

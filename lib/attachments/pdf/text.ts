@@ -5,7 +5,7 @@ import type { TextAttachment, UnreadableAttachment } from '../open.ts';
 import { readAnnotations } from './annotations.ts';
 import { PdfDocument, plain, unreadable } from './document.ts';
 
-/** Short of the job's own limit, so that the pages read so far are not lost. */
+/** Short of the computation's own limit, so that the pages read so far are not lost. */
 const MAX_SECONDS = 20;
 const XFA_FORM = 2;
 const HOW_TO_SEE = 'Set `page` to a page number to see it as a picture.';

@@ -4,10 +4,10 @@ import type { Ink } from '../parse/parse.ts';
 import type { Stroke } from '../parse/stroke.ts';
 import { POINT_SIZE } from '../parse/stroke.ts';
 import type { Tile } from '../tiling/tiles.ts';
+import { type Canvas, type Nib, sweepRound, sweepShaped } from './nib.ts';
 import { paintOf } from './paint.ts';
 import { tracePath } from './path.ts';
 import { Shades } from './shades.ts';
-import { type Canvas, type Nib, sweepRound, sweepShaped } from './sweep.ts';
 
 export type InkLayer = 'highlighters' | 'pens';
 

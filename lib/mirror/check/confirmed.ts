@@ -1,7 +1,8 @@
 // The rules that say whether a stored record still matches OneNote. They read the records and make no request.
-import { nextReadAt } from '../store/change.ts';
+
 import { writtenUntil } from '../store/pending-writes.ts';
 import type { Change, LocatedPage, Section } from '../store/records.ts';
+import { nextReadAt } from '../store/settling.ts';
 import type { View } from '../store/view.ts';
 import type { Context } from './context.ts';
 

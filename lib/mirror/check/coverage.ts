@@ -1,6 +1,7 @@
 // Counts of what the mirror holds and lacks, from the catalog alone.
-import { nextReadAt } from '../store/change.ts';
+
 import type { Section } from '../store/records.ts';
+import { nextReadAt } from '../store/settling.ts';
 import type { View } from '../store/view.ts';
 import { currentAsOf, listingIsConfirmed, listingIsDue } from './confirmed.ts';
 import type { Context } from './context.ts';

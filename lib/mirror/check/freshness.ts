@@ -1,6 +1,6 @@
 import { timestamp } from '../../platform/clock.ts';
-import { stampTime } from '../store/change.ts';
 import type { Section } from '../store/records.ts';
+import { stampTime } from '../store/settling.ts';
 import type { Context } from './context.ts';
 
 /** Where an answer came from, and how far it can be trusted to be current. Results carry these fields as they are. */

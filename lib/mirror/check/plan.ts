@@ -1,6 +1,6 @@
 import { DAY } from '../../platform/clock.ts';
-import { editCandidates, newestFirst, nextReadAt, stampTime } from '../store/change.ts';
 import type { Change, PageRecord, Problem, Section } from '../store/records.ts';
+import { editCandidates, newestFirst, nextReadAt, stampTime } from '../store/settling.ts';
 import type { View } from '../store/view.ts';
 import { listingIsDue } from './confirmed.ts';
 import type { Context } from './context.ts';

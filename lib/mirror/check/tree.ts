@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import type { Reader, Session } from '../../page/model/source.ts';
 import { type Failure, isFailure } from '../../platform/errors.ts';
-import { stampTime } from '../store/change.ts';
 import { allOf, type Update } from '../store/draft.ts';
 import type { Catalog, Notebook, Section } from '../store/records.ts';
+import { stampTime } from '../store/settling.ts';
 import type { Observation } from '../store/stamps.ts';
 import { mergeGroups, mergeTree } from '../store/tree-merge.ts';
 import type { View } from '../store/view.ts';

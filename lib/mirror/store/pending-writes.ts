@@ -2,9 +2,9 @@
 // had time to show it. It voids what was read earlier, and lets a reply that trails it be recognised.
 import { tidyName } from '../../page/model/names.ts';
 import { DAY, MINUTE } from '../../platform/clock.ts';
-import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
 import type { Head, PendingWrite } from './records.ts';
+import { SETTLE_MS } from './settling.ts';
 
 /** No write is still in flight this long after it started, so a crashed one stops mattering then. */
 const IN_FLIGHT_MS = MINUTE;

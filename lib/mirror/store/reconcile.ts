@@ -1,11 +1,11 @@
 import { tidyName } from '../../page/model/names.ts';
 import type { PageInfo } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
-import { SETTLE_MS } from './change.ts';
 import type { Draft } from './draft.ts';
 import { besideCopy } from './extracts.ts';
 import { movedTo, titleAfterWrites } from './pending-writes.ts';
 import type { Change, Copy, Head, Manifest, PageRecord, Section } from './records.ts';
+import { SETTLE_MS } from './settling.ts';
 
 /** How long after a write has been answered OneNote may date it. */
 const STAMP_SLACK_MS = 5 * SECOND;

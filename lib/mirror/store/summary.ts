@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
-import { editCandidates, nextReadAt, stampTime } from './change.ts';
 import { summarizeFile } from './extracts.ts';
 import type { Manifest, PageRecord, Section, Summary } from './records.ts';
+import { editCandidates, nextReadAt, stampTime } from './settling.ts';
 
 export const locatorOf = (pageId: string): string => crc32(pageId).toString(36);
 

@@ -9,9 +9,9 @@ import type { Context } from '../check/context.ts';
 import { mirroredSections } from '../check/coverage.ts';
 import { downloadOf, resourceId, storedFile, uploadFileText, urlOf } from '../check/files.ts';
 import type { TaskRunner } from '../check/task-runner.ts';
-import { newestFirst } from '../store/change.ts';
 import { allOf, type Update } from '../store/draft.ts';
 import type { Download, LocatedPage } from '../store/records.ts';
+import { newestFirst } from '../store/settling.ts';
 import { hasFilesDue } from '../store/summary.ts';
 import { noteDownload } from '../store/updates.ts';
 

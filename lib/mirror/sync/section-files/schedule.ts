@@ -4,9 +4,9 @@ import { DAY, HOUR, MINUTE } from '../../../platform/clock.ts';
 import { listingIsDue } from '../../check/confirmed.ts';
 import type { Context } from '../../check/context.ts';
 import { mirroredSections } from '../../check/coverage.ts';
-import { stampTime } from '../../store/change.ts';
 import type { FileSummary } from '../../store/extract-records.ts';
 import type { Catalog, Section } from '../../store/records.ts';
+import { stampTime } from '../../store/settling.ts';
 import { largestFile } from './allowance.ts';
 
 const FIRST_WAIT_MS = 15 * MINUTE;

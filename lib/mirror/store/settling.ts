@@ -1,3 +1,4 @@
+// When a change has settled, and so when what was read before it has to be read again.
 import { SECOND } from '../../platform/clock.ts';
 import type { Change, Manifest, PageRecord } from './records.ts';
 

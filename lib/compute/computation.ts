@@ -1,13 +1,13 @@
 import type { Limits } from '../platform/pool.ts';
 
-export interface JobOptions<Args extends unknown[]> extends Partial<Limits> {
+export interface ComputationOptions<Args extends unknown[]> extends Partial<Limits> {
   /** Input smaller than this, in characters and bytes, stays on the main thread. Aim at 20 ms for the worst input. */
   inlineBelow?: number;
   /** A further condition for staying there, on the first argument. */
   inlineIf?: (first: Args[0]) => boolean;
 }
 
-export interface Job<Args extends unknown[] = never, Result = unknown> {
+export interface Computation<Args extends unknown[] = never, Result = unknown> {
   activity: string;
   staysInline(args: unknown[]): boolean;
   limits: Limits;
@@ -24,12 +24,12 @@ const DEFAULT_LIMITS: Limits = { seconds: 30, megabytes: 512, slow: false };
  *
  * @param activity Begins the sentence of a refusal: "Reading this page" takes over the limit of 30 seconds.
  */
-export function job<Name extends string, Module extends Record<Name, (...args: never) => unknown>>(
+export function define<Name extends string, Module extends Record<Name, (...args: never) => unknown>>(
   activity: string,
   load: () => Promise<Module>,
   name: Name,
-  { inlineBelow = 0, inlineIf = () => true, ...limits }: JobOptions<NoInfer<Parameters<Module[Name]>>> = {},
-): Job<Parameters<Module[Name]>, Awaited<ReturnType<Module[Name]>>> {
+  { inlineBelow = 0, inlineIf = () => true, ...limits }: ComputationOptions<NoInfer<Parameters<Module[Name]>>> = {},
+): Computation<Parameters<Module[Name]>, Awaited<ReturnType<Module[Name]>>> {
   return {
     activity,
     staysInline: (args) => isSmallerThan(inlineBelow, args) && inlineIf(args[0] as never),
