@@ -7,7 +7,7 @@ export async function resetMirror(options: { demo?: boolean; project?: string })
   try {
     const dropped = await reset(runtime);
     console.log(
-      `Dropped the mirror (${dropped} files) from ${storeName(runtime.settings)}. The sign-in, connected clients and transcripts are kept.`,
+      `Dropped the mirror (${dropped} files) from ${storeName(runtime.settings)}. The sign-in, connected clients, transcripts and history are kept.`,
     );
   } finally {
     await runtime.close();

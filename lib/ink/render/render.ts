@@ -1,6 +1,6 @@
 // Draws a tile of ink.
 //
-// - `path.ts` reduces a stroke's samples to a few straight lines, and `sweep.ts` moves the pen's nib along each.
+// - `path.ts` reduces a stroke's samples to a few straight lines, and `nib.ts` moves the pen's nib along each.
 // - A canvas's pixels are shades (`shades.ts`): a paint, how much of the pixel it covers, and what lies under it.
 // - `png.ts` gives the shades a palette and writes the file.
 import type { Ink } from '../parse/parse.ts';
