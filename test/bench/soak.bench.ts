@@ -1,4 +1,4 @@
-// Many clients at once, a month on a simulated clock, and slow services. Arguments choose among PARTS.
+// Many clients at once, weeks on a simulated clock, and slow services. Arguments choose among PARTS.
 import { execFileSync } from 'node:child_process';
 import { globSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,8 +19,9 @@ import { openWorld } from '../support/world.ts';
 import { median, report } from './report.ts';
 
 const CLIENTS = 50;
-const DAYS = 30;
-const TICK = 15 * MINUTE;
+/** History and the record of our writes are kept for 30 days, so what is stored levels off only after that. */
+const LEVEL_DAY = 33;
+const DAYS = 56;
 const MB = 2 ** 20;
 const NONE = { atMost: 0 };
 
@@ -154,10 +155,10 @@ async function anHourOfUse({ account, attempt, clock }, count) {
   if (!isError) account.deletePage(pick(account.pages()));
 }
 
-async function month() {
+async function weeks() {
   const queue = new LocalQueue(console.error);
   const account = (clock) => referenceAccount(clock, { notebooks: 1, scale: 0.25 });
-  const world = await openWorld({ account, limits: true, queue });
+  const world = await openWorld({ account, limits: true, queue, env: { MIRROR_SYNC_INTERVAL_MINUTES: '60' } });
   const { mirror, clock, runtime, simulator } = world;
   queue.subscribe('sync', (message) => handleSync(mirror, message));
   queue.subscribe('sweep', (message) => handleSweep(mirror, message));
@@ -168,17 +169,17 @@ async function month() {
   let [requests, troubledRuns] = [0, 0];
 
   for (let day = 1; day <= DAYS; day++) {
-    for (let tick = 0; tick < DAY / TICK; tick++) {
-      const next = clock.now() + TICK;
+    for (let hour = 0; hour < DAY / HOUR; hour++) {
+      const next = clock.now() + HOUR;
       await send('sync');
-      if (tick >= 32 && tick < 72 && tick % 4 === 0) await anHourOfUse(world, count);
+      if (hour >= 8 && hour < 18) await anHourOfUse(world, count);
       await queue.idle();
       clock.advance(next - clock.now());
     }
     await send('sweep');
     requests += simulator.requests.splice(0).length;
     troubledRuns += runtime.logs.splice(0).filter(({ severity, stalled }) => severity === 'ERROR' || stalled).length;
-    if (day % 10 === 0) footprints.set(day, await footprint(world));
+    if (day === LEVEL_DAY || day === DAYS) footprints.set(day, await footprint(world));
   }
 
   let stale = 0;
@@ -187,14 +188,16 @@ async function month() {
     stale += Number(source !== 'onenote' || title !== page.title);
     clock.advance(15 * SECOND);
   }
-  report('A month: Graph requests a day', requests / DAYS);
-  report("A month: breaches of Graph's limits", simulator.breaches.length, '', NONE);
-  report('A month: calls refused for a rate limit', tally.throttled);
-  report('A month: other errors, and stalled runs', tally.other + troubledRuns, '', NONE);
-  report('A month: pages that then do not read as current', stale, '', NONE);
-  for (const [measure, first] of Object.entries(footprints.get(10))) {
-    report(`A month: ${measure}, day 10`, first);
-    report(`A month: ${measure}, day ${DAYS}`, footprints.get(DAYS)[measure], '', { atMost: Math.ceil(first * 1.25) });
+  report('Eight weeks: Graph requests a day', requests / DAYS);
+  report("Eight weeks: breaches of Graph's limits", simulator.breaches.length, '', NONE);
+  report('Eight weeks: calls refused for a rate limit', tally.throttled);
+  report('Eight weeks: other errors, and stalled runs', tally.other + troubledRuns, '', NONE);
+  report('Eight weeks: pages that then do not read as current', stale, '', NONE);
+  for (const [measure, first] of Object.entries(footprints.get(LEVEL_DAY))) {
+    report(`Eight weeks: ${measure}, day ${LEVEL_DAY}`, first);
+    report(`Eight weeks: ${measure}, day ${DAYS}`, footprints.get(DAYS)[measure], '', {
+      atMost: Math.ceil(first * 1.1),
+    });
   }
   await world.close();
 }
@@ -216,7 +219,7 @@ async function outages(scope) {
   await Promise.all(Object.entries(delays).map(slowly));
 }
 
-const PARTS = { crowd, month, outages };
+const PARTS = { crowd, weeks, outages };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
   const cleanUps = [];
   try {

@@ -90,7 +90,10 @@ export function folderCalls() {
   ];
 }
 
-function reads({ notebook, big, pages }, names) {
+const namesIn = (notebook) => ({ notebookName: notebook.name, sectionName: 'Bench' });
+
+export function readingCalls({ notebook, big, pages }) {
+  const names = namesIn(notebook);
   const read = (label, pageId) => [`get_page_content, ${label}`, () => ({ pageId })];
   const open = (label, pageId) => [`get_attachment, ${label}`, () => ({ pageId, attachment: 'file-1' })];
   const tenPages = notebook.sections[0].pages.slice(0, 10).map(({ id }) => id);
@@ -114,7 +117,8 @@ function reads({ notebook, big, pages }, names) {
   ];
 }
 
-function writes({ notebook, section, other, pages, unfiled }, names) {
+export function writingCalls({ notebook, section, other, pages, unfiled }) {
+  const names = namesIn(notebook);
   const made = [];
   const edits = [];
   const keep = ({ id }) => made.push(id);
@@ -157,9 +161,4 @@ function writes({ notebook, section, other, pages, unfiled }, names) {
     ['create_section', () => ({ containerType: 'notebook', containerId: notebook.id, name: unique() })],
     ['create_notebook', () => ({ name: unique() })],
   ];
-}
-
-export function accountCalls(built) {
-  const names = { notebookName: built.notebook.name, sectionName: 'Bench' };
-  return [...reads(built, names), ...writes(built, names)];
 }

@@ -16,7 +16,7 @@ import { startSimulator } from '../../lib/simulator/server.ts';
 import { cloudEnvironment, OFFLINE } from '../support/emulators.ts';
 import { toolsOf, UNLIMITED } from '../support/world.ts';
 import { median, report, timed } from './report.ts';
-import { accountCalls, buildAccount, folderCalls, writeFolder } from './tools-account.ts';
+import { buildAccount, folderCalls, readingCalls, writeFolder, writingCalls } from './tools-account.ts';
 
 const CLI = join(import.meta.dirname, '../../scripts/onenote-mcp.mjs');
 const WARM_RUNS = 5;
@@ -86,13 +86,15 @@ async function timeCalls(way, env, calls, table, requestsSoFar = () => 0) {
     table[label] ??= {};
     const row = table[label];
     const times = [];
+    let requests = 0;
     try {
       for (let run = 0; run < runs; run++) {
         const args = await argumentsOf(run, tools);
         const before = requestsSoFar();
         times.push(await timed(() => tools.call(label.split(',')[0], args).then(takeResult)));
-        if (way !== 'call') row.requests = requestsSoFar() - before;
+        requests = requestsSoFar() - before;
       }
+      row.requests ??= requests;
       const [first, ...warm] = times;
       row[way] = warm.length ? `${Math.round(first)} / ${median(warm).toFixed(1)}` : Math.round(first);
     } catch (error) {
@@ -144,7 +146,10 @@ async function timeAccount(storeSettings, ways) {
   report('  its requests to a loopback Graph', simulator.requests.length);
   await timeQuickCommands(env, REFERENCE_MIRRORED.at(-1));
   const table = {};
-  for (const way of ways) await timeCalls(way, env, accountCalls(built), table, () => simulator.requests.length);
+  // Reads go first, since one that follows writes also fetches what they changed.
+  for (const callsOf of [readingCalls, writingCalls]) {
+    for (const way of ways) await timeCalls(way, env, callsOf(built), table, () => simulator.requests.length);
+  }
   showTable(table);
   await timeCommand(env, 'sync --sweep', ['sync', '--sweep']);
   await simulator.close();
