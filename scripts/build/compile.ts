@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
+import listings from '../../lib/tools/listings.ts';
 import manifest from '../../package.json' with { type: 'json' };
 
 /** Installed rather than bundled: native code, packages that read their own files, and the framework that hosts us. */
@@ -31,6 +32,10 @@ const slimming: Plugin = {
     // The MCP SDK imports Ajv, 150 KB, as its default validator. lib/mcp/server.ts passes another.
     onLoad({ filter: /@modelcontextprotocol[\\/]server[\\/]dist[\\/]shimsNode\.mjs$/ }, () => ({
       contents: 'export const { process } = globalThis; export class DefaultJsonSchemaValidator {}',
+    }));
+    onLoad({ filter: /lib[\\/]tools[\\/]listings\.ts$/ }, () => ({
+      contents: JSON.stringify(listings),
+      loader: 'json',
     }));
     // Bundled whole, our manifest would redeploy the functions for every change of a development tool.
     const contents = JSON.stringify(manifest, ['name', 'version', 'description']);
