@@ -72,6 +72,17 @@ test('filed pages are searchable at once, and the whole syncs that finish the fi
   }
 });
 
+test('while their section keeps changing, waiting moves cost a sync one request', async (t) => {
+  const world = await worldFor(t, { build: numbered });
+  await world.call('move_pages', { moves: world.moves });
+  world.clock.advance(3 * MINUTE);
+  world.account.touch(world.inbox);
+  assert.deepEqual([(await world.mirror.advanceMoves(Infinity)).requests, world.inbox.pages.length], [1, 30]);
+  world.clock.advance(3 * MINUTE);
+  await world.mirror.advanceMoves(Infinity);
+  assertFiled(world);
+});
+
 test('filing goes on during a conversation, and ends within minutes as it said', async (t) => {
   const world = await worldFor(t, { build: numbered, limits: true, env: { GRAPH_REQUESTS_PER_HOUR: '300' } });
   await world.sync();

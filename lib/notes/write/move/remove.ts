@@ -57,9 +57,8 @@ function expireCheck({ stampChecks }: Batch, source: Place): void {
 }
 
 /** A stamp that moved lately may stand for an edit of this very page, which its content does not show yet. */
-async function sectionAllows(batch: Batch, job: MoveJob): Promise<boolean> {
+async function sectionAllows(batch: Batch, job: MoveJob, stamp: string | undefined): Promise<boolean> {
   const { call } = batch;
-  const stamp = await currentStamp(batch, job.source);
   if (job.quietStamp !== undefined) {
     if (stamp === job.quietStamp) return true;
     await batch.save(job, { quietStamp: undefined });
@@ -80,7 +79,8 @@ async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
   }
   const waitsBefore = graph.waits();
   const wasDue = msUntilDue(batch.call, job) === 0;
-  if (!(await sectionAllows(batch, job))) return wasDue ? 'section-busy' : 'kept';
+  const stamp = await currentStamp(batch, source);
+  if (!(await sectionAllows(batch, job, stamp))) return wasDue ? 'section-busy' : 'kept';
   // The check of the stamp may have waited out a throttle.
   if (graph.waits() !== waitsBefore) return 'doubtful';
 
@@ -166,22 +166,22 @@ const reportOf = (job: MoveJob): WriteReport => ({
   change: removePage(job.source.id, job.pageId, job.copy?.id ?? ''),
 });
 
-/** An earlier batch's own deletes usually end a section's quiet. One request finds that out for all of its jobs. */
-async function recheckQuiet(batch: Batch): Promise<void> {
-  const restsOnQuiet = (job: MoveJob) => job.quietStamp !== undefined && msUntilDue(batch.call, job) > 0;
-  const isLeftOver = (job: MoveJob) => isVerified(job) && !batch.justVerified.has(job) && !batch.removalsTried.has(job);
-  for (const [source, jobs] of groupedBy(batch.active().filter(isLeftOver).filter(restsOnQuiet), 'source')) {
+/** An earlier batch's own deletes move a section's stamp. One request finds out whether its other jobs have to wait. */
+async function passOverBusySections(batch: Batch): Promise<void> {
+  const { call, justVerified, removalsTried } = batch;
+  const isLeftOver = (job: MoveJob) => mayRemove(call, job) && !justVerified.has(job) && !removalsTried.has(job);
+  for (const [source, jobs] of groupedBy(batch.active().filter(isLeftOver), 'source')) {
     if (jobs.length < LISTING_PAYS_FROM) continue;
     await batch.step(jobs, async () => {
       const stamp = await batch.readStamp(source);
-      for (const job of jobs) if (job.quietStamp !== stamp) await batch.save(job, { quietStamp: undefined });
+      for (const job of jobs) if (!(await sectionAllows(batch, job, stamp))) removalsTried.add(job);
     });
   }
 }
 
 export async function removeOriginals(batch: Batch): Promise<void> {
   const { call, removalsTried } = batch;
-  await recheckQuiet(batch);
+  await passOverBusySections(batch);
   const due = batch.active().filter((job) => mayRemove(call, job) && !removalsTried.has(job));
   for (const job of due) removalsTried.add(job);
   for (const [source, jobs] of groupedBy(await withLivingCopies(batch, due), 'source')) {
