@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type ExportReport, exportNotes, groupGaps } from '../../lib/notes/export/export.ts';
 import { openNotes } from '../../lib/notes/notes.ts';
 import { timestamp } from '../../lib/platform/clock.ts';
@@ -47,6 +48,8 @@ function describe(report: ExportReport, dir: string): string {
 
 export async function exportCommand(dir: string, options: Options): Promise<void> {
   if (!dir.trim()) throw new Failure('invalid', 'Name the folder to export into.');
+  // V8 otherwise grows its space for short-lived objects as the pages go by, which doubles the memory of a long export.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const { path, ...account } = options;
   const runtime = await openAccount(account);
   try {
