@@ -100,3 +100,15 @@ test('a notebook whose location is dropped leaves every answer at once', async (
   await narrowed.sweep();
   assert.deepEqual(filesWith(world, 'quokka'), []);
 });
+
+test('what a write left in the document store leaves the disk while the server runs', async (t) => {
+  const world = await worldFor(t, { build: smallAccount });
+  await world.sync();
+  await world.call('edit_page', { pageId: world.launch.id, edits: [{ oldText: 'spring', newText: 'quokka' }] });
+  world.account.lockSection(world.plans);
+  world.clock.advance(HOUR);
+  await world.sweep();
+  world.clock.advance(HOUR);
+  await world.sync();
+  assert.deepEqual(filesWith(world, 'quokka'), []);
+});

@@ -44,7 +44,7 @@ function setUp(connection: Connection, file: string): void {
     throw new Failure('unsupported', `${file} was written by a newer onenote-mcp. Upgrade this one.`);
   }
   enterWalMode(connection);
-  connection.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000');
+  connection.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000; PRAGMA secure_delete = ON');
   if (version < SCHEMA_VERSION) connection.exec(SCHEMA);
 }
 
@@ -76,6 +76,11 @@ export class Database {
     const changed = this.#unlessClosed().run(sql, ...values) > 0;
     if (changed) this.#flush ??= setTimeout(() => this.#flushLog(), FLUSH_DELAY_MS).unref();
     return changed;
+  }
+
+  /** The log keeps old versions of documents until it is emptied, which otherwise waits for the last process to end. */
+  emptyLog(): void {
+    this.#unlessClosed().exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
   async close(): Promise<void> {

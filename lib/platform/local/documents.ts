@@ -19,8 +19,10 @@ export function localDocuments(database: Database, clock: Clock): Documents {
   let purgedAt = -Infinity;
   function purgeExpired(): void {
     if (clock.now() - purgedAt < HOUR) return;
+    const isLongRunning = purgedAt > -Infinity;
     purgedAt = clock.now();
     database.write('DELETE FROM documents WHERE expires_at < ?', purgedAt);
+    if (isLongRunning) database.emptyLog();
   }
 
   return {
