@@ -1,7 +1,7 @@
 // A file is never repaired or replaced under its own name, since other processes may hold it open. A new one
 // appears whole under a later name, and each process moves to it at its next call.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HOUR } from '../platform/clock.ts';
@@ -19,6 +19,15 @@ export function latestFile(folder: string): string | undefined {
     .sort()
     .at(-1);
   return name && join(folder, name);
+}
+
+/** Windows keeps a superseded file, notes and all, while it is open. So each process tries again as it lets go. */
+export function removeSuperseded(file: string): void {
+  try {
+    for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+  } catch {
+    // Another process still has it open.
+  }
 }
 
 /** Lends `work` an empty private file, and removes it afterwards. */
@@ -64,7 +73,7 @@ export async function startFile(
     return writtenAt < now - HOUR;
   }
   const oldFiles = readdirSync(folder).filter((entry) => entry.startsWith('search-') && isSuperseded(entry));
-  // Windows keeps a file that is open elsewhere; the next new file clears it away.
+  // Windows keeps a file that is open elsewhere: see `removeSuperseded`.
   await Promise.allSettled(oldFiles.map((entry) => rm(join(folder, entry))));
   return join(folder, name);
 }

@@ -11,7 +11,7 @@ import type { Transcripts } from '../transcripts/transcripts.ts';
 import { followSource, readSections, sectionsBehind } from './catch-up.ts';
 import { classify, Damage, IndexDatabase } from './database.ts';
 import { eraseLeftovers, isErasingDue } from './erase.ts';
-import { latestFile, startFile } from './files.ts';
+import { latestFile, removeSuperseded, startFile } from './files.ts';
 import type { PageFilter } from './hits.ts';
 import { coverage, pageByLink, type RecentRequest, recent } from './lists.ts';
 import { indexOverflow } from './overflow.ts';
@@ -190,7 +190,9 @@ export class SearchIndex {
     if (this.#closed) throw new Failure('store-unavailable', 'The server is shutting down. Try again in a moment.');
     if (this.#database?.file === file) return this.#database;
     const database = new IndexDatabase(file);
-    this.#database?.close();
+    const previous = this.#database;
+    previous?.close();
+    if (previous && previous.file < file) removeSuperseded(previous.file);
     this.#database = database;
     return database;
   }

@@ -133,8 +133,12 @@ test('a dropped index is left by running processes, and no file of it or of anot
   await ids('word');
   writeFileSync(join(store.cacheDir, 'search-9-9.0.0-1-a.db'), 'other');
   await dropSearchIndex(store);
-  assert.equal(readdirSync(store.cacheDir).length, 1);
+  // Windows removes no file while it is open.
+  const isWindows = process.platform === 'win32';
+  if (!isWindows) assert.equal(readdirSync(store.cacheDir).length, 1);
   assert.deepEqual([await ids('word'), notebook.reads.texts], [['p'], 2]);
+  assert.equal(readdirSync(store.cacheDir).filter((name) => name.endsWith('.db')).length, 1);
+  if (isWindows) return;
   for (const name of readdirSync(store.cacheDir)) assert.equal(statSync(join(store.cacheDir, name)).mode & 0o077, 0);
 });
 
