@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 
 export interface Reply {
   status: number;
@@ -17,6 +18,20 @@ interface Exchange {
   /** The longest gap between bytes, before and during the reply. */
   silenceMs: number;
   totalMs: number;
+}
+
+/** About 4 MB. */
+const CHUNKS_IN_A_TURN = 64;
+
+/** `Buffer.concat` of a 40 MB file would hold up every other call for some 100 ms. */
+async function concatInTurns(chunks: Buffer[], size: number): Promise<Buffer> {
+  const body = Buffer.allocUnsafe(size);
+  let offset = 0;
+  for (const [index, chunk] of chunks.entries()) {
+    offset += chunk.copy(body, offset);
+    if ((index + 1) % CHUNKS_IN_A_TURN === 0) await setImmediate();
+  }
+  return body;
 }
 
 /** One request, with no redirect and no retry. `node:http` takes a fraction of the CPU that `fetch` does. */
@@ -54,7 +69,8 @@ export function exchange(url: URL, options: Exchange): Promise<Reply | Fault> {
       });
       response.on('end', () => {
         clearTimeout(timer);
-        resolve({ status, headers: response.headers, body: Buffer.concat(chunks) });
+        if (size > room) return;
+        resolve(concatInTurns(chunks, size).then((body) => ({ status, headers: response.headers, body })));
       });
     });
     request.end(options.body);
