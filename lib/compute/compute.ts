@@ -1,7 +1,7 @@
 // The one async face for work that can hold the CPU: parsing, laying out, drawing, composing and extracting.
 //
-// A computation is a pure function listed in `computations.ts`. `compute.name(...)` runs it on the main thread when its input is
-// small, and otherwise in a worker, bounded in time and memory. Nothing is loaded or started before it is needed.
+// A computation is a pure function listed in `computations.ts`. `compute.name(...)` runs it on the main thread when
+// its input is small, and otherwise in a worker, bounded in time and memory. Nothing is loaded or started before it is needed.
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Computation } from './computation.ts';
@@ -30,25 +30,33 @@ async function run(name: ComputationName, args: unknown[]): Promise<unknown> {
   return runInWorker({ module: url, name, args, activity, limits });
 }
 
-/** Reading a long page takes several calls, and each would parse it again. */
-function cached<T>(parse: (text: string) => Promise<T>, maxSize: number): (text: string) => Promise<T> {
-  const cache = new LRUCache<string, Promise<T>>({
-    maxSize,
-    sizeCalculation: (_, text) => text.length + 1000,
-    memoMethod: (text) =>
-      parse(text).catch((error: unknown) => {
-        cache.delete(text);
-        throw error;
-      }),
-  });
-  return (text) => cache.memo(text);
+/** Reading a long page takes several calls, and each would work the same thing out again. Keys count towards `maxSize`. */
+function cached<Input, T>(work: (input: Input) => Promise<T>, keyOf: (input: Input) => string, maxSize: number) {
+  const cache = new LRUCache<string, Promise<T>>({ maxSize, sizeCalculation: (_, key) => key.length + 1000 });
+  return (input: Input): Promise<T> => {
+    const key = keyOf(input);
+    const known = cache.get(key);
+    if (known) return known;
+    const result = work(input);
+    cache.set(key, result);
+    result.catch(() => cache.delete(key));
+    return result;
+  };
 }
+
+const itself = (text: string): string => text;
 
 const names = Object.keys(computations) as ComputationName[];
 const calls = Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => run(name, args)])) as Calls;
 
 export const compute = {
   ...calls,
-  readPage: cached(calls.readPage, 8_000_000),
-  parseInk: cached(calls.parseInk, 24_000_000),
+  readPage: cached(calls.readPage, itself, 8_000_000),
+  parseInk: cached(calls.parseInk, itself, 24_000_000),
+  planInkTiles: cached(calls.planInkTiles, itself, 24_000_000),
+  planAnnotatedPage: cached(
+    calls.planAnnotatedPage,
+    ({ html, inkml, region }) => `${JSON.stringify(region)}\0${html}\0${inkml}`,
+    12_000_000,
+  ),
 };

@@ -1,4 +1,4 @@
-// Jobs on ink. They take InkML and keep the strokes to themselves, since thousands of objects are slow to pass on.
+// Computations on ink. They take InkML and keep the strokes to themselves, since thousands of objects are slow to pass on.
 import { LRUCache } from 'lru-cache';
 import { inkId } from '../ink/parse/ink-id.ts';
 import { type Ink, parseInk } from '../ink/parse/parse.ts';

@@ -1,4 +1,4 @@
-// Jobs that picture a whole page. A layout cannot leave its worker, so planning and drawing each ask for it by source.
+// Computations that picture a whole page. A layout cannot leave its worker, so planning and drawing each ask for it by source.
 import { isDeepStrictEqual } from 'node:util';
 import { type Box, overlaps } from '../ink/parse/box.ts';
 import type { Tile } from '../ink/tiling/tiles.ts';

@@ -1,4 +1,4 @@
-// Jobs that read a section file on disk. The file is open only during a computation, and is never written.
+// Computations that read a section file on disk. The file is open only during a computation, and is never written.
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import type { PageContent, RecognisedWords } from '../page/model/source.ts';
@@ -14,7 +14,7 @@ import {
 
 /** A section is read page by page, and finding its pages can mean a pass over the whole file. */
 const openSections = new LRUCache<string, SectionFile>({ max: 4 });
-/** The file of the computation under way. Jobs are synchronous, so there is only one. */
+/** The file of the computation under way. They are synchronous, so there is only one. */
 let descriptor = -1;
 
 const changedMeanwhile = () => new Failure('unavailable', 'The section file changed while it was read. Try again.');
