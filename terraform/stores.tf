@@ -2,10 +2,10 @@ locals {
   database = var.create_firestore_database ? google_firestore_database.this[0].name : var.firestore_database
 
   # The collections of lib/platform/paths.ts. Field settings apply to every collection of the same name in the database.
-  expiring_collections = ["attempts", "grants", "pageWrites", "quotas"]
+  expiring_collections = ["attempts", "grants", "leases", "pageWrites", "quotas"]
   collections = concat(
     local.expiring_collections,
-    ["accounts", "graph", "leases", "moves", "secrets", "spaces", "status", "transcriptLog", "transcripts"],
+    ["accounts", "graph", "history", "moves", "secrets", "spaces", "status", "transcriptLog", "transcripts", "unusableAnswers"],
     [for path in [var.mirror_root_doc, var.firestore_cache_doc] : split("/", path)[0]],
   )
 }

@@ -27,6 +27,7 @@ run "every_option" {
     mirror_frozen_notebooks    = ["2019"]
     mirror_read_enabled        = false
     mirror_max_age_seconds     = 0
+    mirror_history_days        = 7
     mirror_sync_request_budget = 50
 
     mirror_section_files            = true
