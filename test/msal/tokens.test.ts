@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { keepAlive } from '../../lib/msal/keepalive.ts';
 import { readSignIn, restorePrevious, saveRefresh } from '../../lib/msal/store.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
+import { FORMAT } from '../../lib/platform/documents.ts';
 import { ManualClock } from '../../lib/simulator/clock.ts';
 import { serve } from '../graph/rig.ts';
 import { startFunction } from '../support/functions.ts';
@@ -139,7 +140,7 @@ test('keepalive slides the 90 days, and is not ok until the new token is stored'
     assert.deepEqual(await keepAlive(runtime), { ok: true });
   }
   assert.deepEqual((await runtime.documents.get('onenoteMirror/default/status/keepalive')).data, {
-    format: 1,
+    format: FORMAT,
     at: clock.now(),
     ok: true,
   });

@@ -202,6 +202,7 @@ test('a state file shares writes between simulators, and a damaged one is named'
   const { json: page } = await first.call('POST', `sections/${first.section.id}/pages`, picture);
   assert.doesNotMatch((await call('GET', `pages/${page.id}/content`)).text, /<img/);
   assert.equal(await first.patch(page, append(picture.replace('png', 'webp') + picture)), '204');
+  first.clock.advance(first.account.quirks.contentLagMs);
   const [, url] = /src="([^"]+)"/.exec((await call('GET', `pages/${page.id}/content`)).text);
   assert.ok(url.startsWith(second.graphUrl));
   assert.equal((await call('GET', url)).text, 'pixels');
