@@ -1,3 +1,4 @@
+import { Transform } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import {
   deserializeMessage,
@@ -17,10 +18,30 @@ import { withoutStrayEnvelope } from './eras.ts';
 import { createMcpServer } from './server.ts';
 
 const MAX_MESSAGE_MB = 10;
+const MAX_MESSAGE_BYTES = MAX_MESSAGE_MB * 2 ** 20;
 const SUBJECT = 'local';
 
 function send(message: JSONRPCMessage): void {
   process.stdout.write(serializeMessage(message));
+}
+
+/** split2 scans all of an unfinished line again for each chunk, so a long line is handed to it in one piece. */
+function untilLineEnd(): Transform {
+  const held: Buffer[] = [];
+  let heldBytes = 0;
+  function release(): Buffer {
+    heldBytes = 0;
+    return Buffer.concat(held.splice(0));
+  }
+  return new Transform({
+    transform(chunk: Buffer, _encoding, done) {
+      held.push(chunk);
+      heldBytes += chunk.length;
+      const isDue = chunk.includes('\n') || heldBytes > MAX_MESSAGE_BYTES;
+      done(null, isDue ? release() : undefined);
+    },
+    flush: (done) => done(null, release()),
+  });
 }
 
 /** With no session, only requests matter. A cancelled call runs to its end, since half a write has no known outcome. */
@@ -52,7 +73,7 @@ export async function serveStdio(runtime: Runtime, notes: Notes, stop: Promise<u
     });
   }
 
-  const lines = process.stdin.pipe(split('\n', { maxLength: MAX_MESSAGE_MB * 2 ** 20 }));
+  const lines = process.stdin.pipe(untilLineEnd()).pipe(split('\n', { maxLength: MAX_MESSAGE_BYTES }));
   process.stdin.on('error', () => lines.end());
   lines.on('data', (line: string) => {
     const request = readRequest(line, departures);
