@@ -39,7 +39,8 @@ test('every stroke, recognised word, table and picture is read', () => {
 });
 
 test('the folder is served', async (t) => {
-  const notes = await terminal(t).serve(['--folder', folder]);
+  // Every page is read as fast as it comes, which is more than a model's burst.
+  const notes = await terminal(t, { MCP_RATE_LIMIT_BURST: '1000' }).serve(['--folder', folder]);
   const search = async (query) => (await notes.call('search_pages', { query })).matches;
   const ids = {};
   const textOf = async (path, more) => (await notes.call('get_page_content', { pageId: ids[path][0], ...more })).text;

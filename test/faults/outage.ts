@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, ownOneNote, terminal } from '../support/cli.ts';
 import { cloudEnvironment } from '../support/emulators.ts';
 import { addOldPages, occurrences, proxyFor } from './support.ts';
@@ -68,9 +69,15 @@ export async function useThrough(outage, { account, section, typed, inked, simul
   assert.ok(search.source !== 'onenote' || search.total === 1 || search.coverage.notCovered, search.blocks[0]);
 
   await eventually(async () => (await attempt('search_pages', calls.search_pages)).total === 1);
+  const repeats = {};
   for (const name of ['append_to_page', 'move_page'].filter((each) => answers[each].isError)) {
-    const { isError, message } = await attempt(name, calls[name]);
-    assert.ok(!isError, message);
+    repeats[name] = await attempt(name, calls[name]);
+    assert.ok(!repeats[name].isError, repeats[name].message);
+  }
+  // A move that was too slow to see that its section is quiet leaves the original for two minutes.
+  if ((repeats.move_page ?? answers.move_page).originalPending) {
+    await sleep(125_000);
+    await attempt('move_page', calls.move_page);
   }
   assert.equal(occurrences(account.htmlOf(typed), calls.append_to_page.markdown), 1);
   assert.deepEqual([drawer.pages.length, account.page(loose.id)], [1, undefined]);
