@@ -2,20 +2,21 @@
 // that has yet to be verified.
 import { movedFailure } from '../../../mirror/changes.ts';
 import type { LocatedPage } from '../../../mirror/session.ts';
-import { tidyName } from '../../../page/model/names.ts';
 import { Failure, ignoring } from '../../../platform/errors.ts';
 import type { Call } from '../../call.ts';
 import { advance } from './advance.ts';
 import { Batch } from './batch.ts';
+import { hasSameTitle } from './copy.ts';
 import { isOpen, isVerified, type MoveJob, readJobs } from './jobs.ts';
 
 export const BEING_MOVED = 'being-moved';
 
 /** Until a copy has been found, any new page of its title in its section may be it. */
-function mayBeCopy({ copy, request, destination, title }: MoveJob, { section, page }: LocatedPage): boolean {
+function mayBeCopy(job: MoveJob, { section, page }: LocatedPage): boolean {
+  const { copy, request, destination } = job;
   if (copy) return copy.id === page.id;
   const isNewThere = section.id === destination.id && !request?.lookalikes.includes(page.id);
-  return isNewThere && tidyName(page.title) === tidyName(title);
+  return isNewThere && hasSameTitle(page, job);
 }
 
 /** Whether the page is the original or the copy of a move that is between copying and verifying. */
