@@ -39,22 +39,17 @@ test('it says when nobody is signed in, takes up a later sign-in, and syncs on i
   const user = terminal(t, { ...env, ONENOTE_ACCESS_TOKEN: '', ONENOTE_CLIENT_ID: 'app' });
   const server = await user.serve([], { MIRROR_SYNC_INTERVAL_MINUTES: '0.01' });
   await server.printed('stdout', /Nobody is signed in.*onenote-mcp bootstrap/);
-  const pagesReported = () =>
-    [...server.seen.stderr.matchAll(/"event":"sync-report".*"pagesUpdated":(\d+)/g)].reduce(
-      (sum, [, count]) => sum + Number(count),
-      0,
-    );
-  async function stored(pages) {
-    await eventually(() => pagesReported() >= pages);
-    assert.equal((await server.call('get_status')).coverage.pagesStored, pages);
-  }
+  const pagesStored = async () => (await server.call('get_status')).coverage.pagesStored;
 
   await user.output(['bootstrap', '--device-code']);
-  await stored(2);
-  account.addPage(section, { title: 'Moorings' });
-  await stored(3);
+  // The first sweep would take in a new page too. After it, only the timer's sync can.
+  await server.printed('stderr', /"event":"sweep-report".*"finished":true/);
+  assert.equal(await pagesStored(), 2);
   await server.printed('stderr', /"event":"render-report","tiles":1/);
-  await server.printed('stderr', /"event":"sweep-report"/);
+
+  account.addPage(section, { title: 'Moorings' });
+  await server.printed('stderr', /"event":"sweep-report"[\s\S]*"event":"sync-report".*"pagesUpdated":1/);
+  assert.equal(await pagesStored(), 3);
 });
 
 test('with an interval of 0, neither server asks Graph for anything by itself', async (t) => {
