@@ -31,7 +31,7 @@ export { SETTLE_MS } from './store/settling.ts';
 /** What a write did. Only the functions below make one. */
 export interface NamedChange {
   /** What tells a reply that shows the write from one that trails it. */
-  readonly evidence: Omit<PendingWrite, 'id' | 'startedAt' | 'finishedAt' | 'sectionId'>;
+  readonly evidence: Omit<PendingWrite, 'id' | 'startedAt' | 'finishedAt' | 'skewMs' | 'sectionId'>;
   readonly update?: (at: number) => Update;
   /** What is known of the page once the write has voided its record. */
   readonly refill?: Update;
@@ -188,13 +188,13 @@ export class Changes {
   /** The page's real title, given one that OneNote has just shown, which may trail our own rename. */
   actualTitle(pageId: string, shownTitle: string): string {
     const { view } = this.#context;
-    return titleAfterWrites(view.head, pageId, view.moment(), shownTitle);
+    return titleAfterWrites(view, pageId, view.moment(), shownTitle);
   }
 
   /** Whether we made the page so lately that OneNote may still deny having it. */
   isNew(pageId: string): boolean {
     const { view } = this.#context;
-    return isNewPage(view.head, pageId, view.moment());
+    return isNewPage(view, pageId, view.moment());
   }
 
   explainNotFound(pageId: string, error: unknown): unknown {
@@ -203,7 +203,7 @@ export class Changes {
 
   writesTo(pageId: string) {
     const { view } = this.#context;
-    return writeStateOf(view.head, pageId, view.moment());
+    return writeStateOf(view, pageId, view.moment());
   }
 
   /** The new id of a page that we moved lately. */
@@ -236,15 +236,17 @@ export class Changes {
   }
 
   #pending({ id = randomUUID(), sectionId, pageId }: WriteTarget): PendingWrite {
-    return { id, startedAt: this.#context.view.moment(), sectionId, pageId };
+    const { view } = this.#context;
+    return { id, startedAt: view.moment(), skewMs: view.skewMs(), sectionId, pageId };
   }
 
   async #finishAll(writes: [PendingWrite, NamedChange | undefined][]): Promise<void> {
     const { view, runtime } = this.#context;
     const finishedAt = view.moment();
+    const skewMs = view.skewMs();
     const update: Update = async (draft) => {
       await dropExpiredWrites(draft, finishedAt);
-      for (const [pending, change] of writes) await finish(draft, pending, change, finishedAt);
+      for (const [pending, change] of writes) await finish(draft, { ...pending, skewMs }, change, finishedAt);
     };
     // Whatever goes wrong here, the write's own outcome is the answer. The announcement still guards the mirror.
     await view

@@ -48,7 +48,7 @@ export function openMirror(runtime: Runtime, storedMoves?: StoredMoves): Mirror 
     runtime: own,
     selection,
     shutdown,
-    store: new Store(own),
+    store: new Store(own, graph.clockSkewMs),
     index: lazyIndex(own, transcripts),
     runningChecks: new Map(),
   });

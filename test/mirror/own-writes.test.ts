@@ -118,6 +118,27 @@ test('a delete finds a bin that the mirror lacks, after a long wait or when the 
   }
 });
 
+test('a clock that is set forward does not make our last edit look settled', async (t) => {
+  for (const jumpMs of [3 * MINUTE, DAY]) {
+    const world = await worldFor(t, { build: smallAccount, quirks: { contentLagMs: 90 * SECOND } });
+    const pageId = world.monday.id;
+    await world.sync();
+    await world.call('append_to_page', { pageId, markdown: 'postscript' });
+    const later = await world.another(
+      {},
+      { now: () => world.clock.now() + jumpMs, sleep: (ms) => world.clock.sleep(ms) },
+    );
+    await later.sync();
+    assert.notEqual((await later.call('get_page_content', { pageId })).source, 'onenote');
+
+    await later.call('update_page_title', { pageId, newTitle: 'Renamed' });
+    const move = ['move_page', { pageId, sectionId: world.recipes.id }];
+    assert.match(await later.refusal(...move), /does not show the last write/);
+    world.clock.advance(2 * MINUTE);
+    assert.match(world.account.page((await later.call(...move)).id).body, /postscript/);
+  }
+});
+
 test('a process that starts after the clock was set back finishes a move, though not early', async (t) => {
   const world = await synced(t);
   world.account.touch(world.diary);

@@ -26,7 +26,7 @@ export async function listPages({ view }: Context, session: Session, section: Se
   const pages = await reader.pages(section.id, { newest });
   if (pages.length === 0) {
     const known = visiblePages(await view.manifest(section.id)).map(({ id }) => id);
-    const expected = known.filter((id) => !mayBeUnlisted(view.head, id, startedAt));
+    const expected = known.filter((id) => !mayBeUnlisted(view, id, startedAt));
     await confirmEmpty('pages', expected, (id) => isInSection(reader, id, section));
   }
   return pages;
@@ -37,11 +37,11 @@ async function unlistedArrivals({ view }: Context, session: Session, section: Se
   const { pages, startedAt } = listing;
   const listed = new Set(pages.map(({ id }) => id));
   const stored = visiblePages(await view.manifest(section.id));
-  const lacking = stored.filter(({ id }) => !listed.has(id) && mayBeUnlisted(view.head, id, startedAt));
+  const lacking = stored.filter(({ id }) => !listed.has(id) && mayBeUnlisted(view, id, startedAt));
   const arrivals: PageInfo[] = [];
   for (const { id, title, stamp, copy } of lacking) {
     // "Not found" means deleted only for a page that OneNote has shown.
-    const wasNeverShown = !copy && isNewPage(view.head, id, startedAt);
+    const wasNeverShown = !copy && isNewPage(view, id, startedAt);
     const exists =
       wasNeverShown || (await isInSection(session.at(section.location), id, section).catch(ignoring('not-found')));
     if (exists) arrivals.push({ id, title, stamp });

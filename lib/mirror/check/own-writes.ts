@@ -7,8 +7,9 @@ import type { PageContent, Session } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { Failure, isFailure } from '../../platform/errors.ts';
 import { digest } from '../../platform/hash.ts';
-import { isNewPage, titleAfterWrites, unsettledWrites } from '../store/pending-writes.ts';
-import type { Head, LocatedPage, PageRecord, PendingWrite } from '../store/records.ts';
+import { agesFrom, isNewPage, titleAfterWrites, unsettledWrites } from '../store/pending-writes.ts';
+import type { LocatedPage, PageRecord, PendingWrite } from '../store/records.ts';
+import type { View } from '../store/view.ts';
 import type { Context } from './context.ts';
 
 export interface Fetched extends PageContent {
@@ -47,16 +48,16 @@ async function showsEdit({ before, lines, marker, finishedAt = 0 }: PendingWrite
 }
 
 /** Whether the page shows our last write to its content, and with `title` our last rename too. */
-async function showsOwnWrites(head: Head, page: PageRecord, readAt: number, html: string, title: boolean) {
+async function showsOwnWrites(view: View, page: PageRecord, readAt: number, html: string, title: boolean) {
   const shown = title ? (await compute.readPage(html)).title : undefined;
-  if (shown !== undefined && tidyName(titleAfterWrites(head, page.id, readAt, shown)) !== tidyName(shown)) return false;
-  const edit = unsettledWrites(head, page.id, readAt).findLast((write) => write.before);
+  if (shown !== undefined && tidyName(titleAfterWrites(view, page.id, readAt, shown)) !== tidyName(shown)) return false;
+  const edit = unsettledWrites(view, page.id, readAt).findLast((write) => write.before);
   return !edit || showsEdit(edit, page, html);
 }
 
 /** A page that we have just made or copied answers "not found" for up to a minute. Any other error is returned as it is. */
 export function explainNotFound({ view, runtime }: Context, pageId: string, error: unknown): unknown {
-  if (!isFailure(error, 'not-found') || !isNewPage(view.head, pageId, view.moment())) return error;
+  if (!isFailure(error, 'not-found') || !isNewPage(view, pageId, view.moment())) return error;
   return new Failure(
     'unavailable',
     'OneNote has made this page, but can take a minute or two before it can be read or changed. Try again shortly.',
@@ -76,7 +77,7 @@ export async function fetchPage(
     const fetchedAt = view.moment();
     try {
       const content = await session.at(section.location).content(page.id);
-      const lagging = !(await showsOwnWrites(view.head, page, fetchedAt, content.html, title));
+      const lagging = !(await showsOwnWrites(view, page, fetchedAt, content.html, title));
       return { ...content, fetchedAt, lagging };
     } catch (error) {
       const explained = explainNotFound(context, page.id, error);
@@ -85,8 +86,8 @@ export async function fetchPage(
     }
   }
 
-  const lastWrite = unsettledWrites(view.head, page.id, view.moment()).at(-1);
-  const msSinceWrite = view.moment() - (lastWrite?.finishedAt ?? 0);
+  const lastWrite = unsettledWrites(view, page.id, view.moment()).at(-1);
+  const msSinceWrite = Math.max(0, view.moment() - (lastWrite ? agesFrom(view, lastWrite) : 0));
   const writtenAt = runtime.clock.now() - msSinceWrite;
   const giveUpAt = wait === 'briefly' ? writtenAt + USUAL_LAG_MS : budget.waitsUntil;
   function isFinal(seen: Fetched | Failure): boolean {

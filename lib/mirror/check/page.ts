@@ -81,7 +81,7 @@ export async function readPage(context: Context, target: LocatedPage): Promise<O
   async function answerFromSource(): Promise<undefined> {
     const hasFallback = fetchedAt(view, located) > 0 && !copyIsLost;
     const withinMs = hasFallback ? CHECK_TIME_MS : CALL_TIME_MS;
-    const isAwaited = context.budget.priority !== 'background' && isNewPage(view.head, located.page.id, view.moment());
+    const isAwaited = context.budget.priority !== 'background' && isNewPage(view, located.page.id, view.moment());
     const fetched = await fetchNow(context, located, { withinMs, wait: isAwaited ? 'until-readable' : 'briefly' });
     await storeFetched(context, located, fetched, copyIsLost);
     await relocate();

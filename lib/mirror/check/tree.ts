@@ -13,7 +13,7 @@ import { confirmEmpty } from './empty-replies.ts';
 
 /** Makes one reading, and returns the update that applies the reply unless a later reading got there first. */
 async function reading<T>(
-  { view, source, runtime }: Context,
+  { view, source }: Context,
   locationOrNotebookId: string,
   read: () => Promise<T>,
   apply: (reply: T, observation: Observation) => Update,
@@ -21,7 +21,7 @@ async function reading<T>(
   const startedAt = view.moment();
   const reply = await read();
   const seenAt = view.moment();
-  const skewMs = runtime.clock.now() + source.clockSkewMs() - seenAt;
+  const skewMs = view.skewMs();
   const lastSeenAt = view.head.checkedAt[locationOrNotebookId] ?? 0;
   const update = apply(reply, { seenAt, skewMs, lastSeenAt, canLag: !source.isFolder });
   const guarded: Update = async (draft) => {

@@ -32,11 +32,13 @@ export interface Revision {
 export class Draft {
   readonly head: Head;
   catalog: Catalog;
+  readonly skewMs: () => number;
   readonly #base: Snapshot;
   readonly #load: (section: Section) => Promise<Manifest | undefined>;
   readonly #opened = new Map<string, Promise<Manifest>>();
 
-  constructor(base: Snapshot, load: (section: Section) => Promise<Manifest | undefined>) {
+  constructor(base: Snapshot, load: (section: Section) => Promise<Manifest | undefined>, skewMs: () => number) {
+    this.skewMs = skewMs;
     this.head = structuredClone(base.head);
     this.catalog = base.catalog;
     this.#base = base;

@@ -4,7 +4,7 @@ import { SECOND } from '../../platform/clock.ts';
 import type { Draft } from './draft.ts';
 import { besideCopy } from './extracts.ts';
 import { movedTo, titleAfterWrites } from './pending-writes.ts';
-import type { Change, Copy, Head, Manifest, PageRecord, Section } from './records.ts';
+import type { Change, Copy, Manifest, PageRecord, Section } from './records.ts';
 import { SETTLE_MS } from './settling.ts';
 
 /** How long after a write has been answered OneNote may date it. */
@@ -37,10 +37,10 @@ function diff(
 }
 
 /** A listing can trail our own writes: it may still show a deleted page or an old title. */
-function withOwnWrites(head: Head, { pages, startedAt }: Listing): PageInfo[] {
+function withOwnWrites(draft: Draft, { pages, startedAt }: Listing): PageInfo[] {
   return pages
-    .filter((page) => !movedTo(head, page.id))
-    .map((page) => ({ ...page, title: titleAfterWrites(head, page.id, startedAt, page.title) }));
+    .filter((page) => !movedTo(draft.head, page.id))
+    .map((page) => ({ ...page, title: titleAfterWrites(draft, page.id, startedAt, page.title) }));
 }
 
 /** Takes in each listed page. A changed one ends up recorded as still to fetch. */
@@ -92,7 +92,7 @@ export async function reconcileSection(draft: Draft, sectionId: string, listing:
   if (!section || !manifest || (manifest.listedAt ?? 0) > startedAt) return;
   if (manifest.problem?.kind === 'locked' && manifest.problem.at > startedAt) return;
 
-  const listed = withOwnWrites(draft.head, listing);
+  const listed = withOwnWrites(draft, listing);
   const { changed, gone } = diff(manifest.pages, listed);
   const isFirstListing = manifest.listedAt === undefined;
   // The stamp only vouches for a listing that began after it was seen.

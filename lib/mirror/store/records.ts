@@ -156,6 +156,8 @@ const pendingWrite = z.object({
   id,
   startedAt: time,
   finishedAt: time.optional(),
+  /** OneNote's clock minus our moments, at the later of those two. */
+  skewMs: z.number().optional(),
   /** Absent when the write adds a notebook, group or section. */
   sectionId: id.optional(),
   pageId: id.optional(),

@@ -5,6 +5,9 @@ import type { Change, Manifest, PageRecord } from './records.ts';
 /** Content has been seen to trail an edit by 90 s, so a change is only taken to be fully visible this long after it. */
 export const SETTLE_MS = 120 * SECOND;
 
+/** How far our estimate of OneNote's clock can wander without that clock or ours having been set. */
+export const SKEW_NOISE_MS = 5 * SECOND;
+
 /** When something read at `readAt` should next be read: at once, again after the change has settled, or never. */
 export function nextReadAt(readAt: number, change: Change | undefined): number {
   if (!change || readAt >= change.settledAt) return Infinity;

@@ -1,10 +1,6 @@
 // What a reading of a section's stamp says about everything that was read there before.
-import { SECOND } from '../../platform/clock.ts';
 import type { Section } from './records.ts';
-import { SETTLE_MS, stampTime } from './settling.ts';
-
-/** How far our estimate of OneNote's clock can wander without that clock or ours having been set. */
-const SKEW_NOISE_MS = 5 * SECOND;
+import { SETTLE_MS, SKEW_NOISE_MS, stampTime } from './settling.ts';
 
 /** A reading of the structure. */
 export interface Observation {

@@ -40,15 +40,23 @@ export class Store {
     sizeCalculation: (text) => text.length + 100,
   });
   readonly #moments: Moments;
+  readonly #clockSkewMs: () => number;
   #latest: Snapshot | undefined;
 
-  constructor(runtime: Runtime) {
+  /** `clockSkewMs` is the source's clock minus this machine's. */
+  constructor(runtime: Runtime, clockSkewMs = () => 0) {
+    this.#clockSkewMs = clockSkewMs;
     this.#runtime = runtime;
     this.#moments = new Moments(runtime.clock);
   }
 
   moment(): number {
     return this.#moments.next();
+  }
+
+  /** The source's clock minus our moments, as of its last reply. */
+  skewMs(): number {
+    return this.#runtime.clock.now() + this.#clockSkewMs() - this.moment();
   }
 
   /** One document read, and one blob read if the catalog has changed. */
@@ -120,7 +128,7 @@ export class Store {
   }
 
   async #revise(base: Snapshot, update: Update, load: (section: Section) => Promise<Manifest | undefined>) {
-    const draft = new Draft(base, load);
+    const draft = new Draft(base, load, () => this.skewMs());
     await update(draft);
     draft.head.savedAt = this.moment();
     draft.head.savedAtClock = this.#runtime.clock.now();

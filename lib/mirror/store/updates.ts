@@ -31,7 +31,7 @@ export function noteTitle(located: LocatedPage, shownTitle: string, fetchedAt: n
     const listedAt = (await draft.manifest(located.section.id))?.listedAt ?? 0;
     const writtenAt = writtenUntil(draft.head, (write) => write.pageId === pageId);
     if (Math.max(listedAt, writtenAt) > fetchedAt) return;
-    const title = titleAfterWrites(draft.head, pageId, fetchedAt, shownTitle);
+    const title = titleAfterWrites(draft, pageId, fetchedAt, shownTitle);
     await draft.updatePage(located, (page) => ({ ...page, title }));
   };
 }

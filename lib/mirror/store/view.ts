@@ -54,6 +54,10 @@ export class View {
     return this.#store.moment();
   }
 
+  skewMs(): number {
+    return this.#store.skewMs();
+  }
+
   policy(section: Section): Policy {
     return this.selection.ofSection(this.catalog, section);
   }

@@ -52,10 +52,11 @@ export async function sync(
   const work: Work = async (context, session, runner) => {
     const { view } = context;
     const now = view.moment();
-    if (hasExpiredWrites(view.head, now)) await view.commit((draft) => dropExpiredWrites(draft, now));
-
     const since = now - (options.continued ? TREE_REUSE_MS : 0);
     let treeFailure = await checkTree(context, session, since);
+    // Only after a reply do we know whether our clock has jumped.
+    if (hasExpiredWrites(view, now)) await view.commit((draft) => dropExpiredWrites(draft, now));
+
     const hiding = withHiddenSections(view, watchedNotebooks(context), since);
     // At most half the budget, so that pages make progress too.
     const readNow = hiding.slice(0, Math.max(1, runner.requestsLeft / 2));
