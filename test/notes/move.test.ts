@@ -272,6 +272,21 @@ test('an append whose outcome was unknown is not doubled by its repeat after a m
   assert.equal(world.account.page(id).body.match(/postscript/g).length, 1);
 });
 
+test('an append is not doubled by its repeat on the copy that a failed move left', async (t) => {
+  const world = await quietWorld(t, { quirks: { copies: 'lose-bytes' } });
+  const append = (pageId) => ['append_to_page', { pageId, markdown: 'postscript' }];
+  world.simulator.inject({ method: 'PATCH', status: 504, applied: true });
+  world.simulator.inject({ method: 'GET', status: 503, skip: 2, times: ALWAYS });
+  assert.equal((await world.attempt(...append(world.precious.id))).error, 'outcome-unknown');
+  world.simulator.clearFaults();
+  world.clock.advance(3 * MINUTE);
+  await world.refusal(...REQUESTS.move(world));
+  await syncLater(world);
+  const [{ copyId }] = (await world.call('get_status')).moves.failed;
+  assert.equal((await world.call(...append(copyId))).alreadySaved, true);
+  assert.equal(world.account.page(copyId).body.match(/postscript/g).length, 1);
+});
+
 test('a move waits for an append that followed one whose outcome was unknown', async (t) => {
   const world = await quietWorld(t, { quirks: { contentLagMs: 90_000 } });
   world.simulator.inject({ method: 'PATCH', status: 504, applied: true });

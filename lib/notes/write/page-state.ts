@@ -6,7 +6,7 @@ import { digest } from '../../platform/hash.ts';
 import { documentPath } from '../../platform/paths.ts';
 import type { Call } from '../call.ts';
 import { REMEMBERED_DAYS } from './attempts.ts';
-import { moveJobSchema } from './move/jobs.ts';
+import { type MoveJob, moveJobSchema } from './move/jobs.ts';
 import { instantSchema } from './time.ts';
 
 const pageStateSchema = z.object({
@@ -30,4 +30,11 @@ export async function savePageState(call: Call, pageId: string, state: PageState
   const { documents, clock } = call.runtime;
   const expiresAt = clock.now() + REMEMBERED_DAYS * DAY;
   await documents.put(pathOf(call, pageId), { ...state, format: FORMAT }, { expiresAt });
+}
+
+/** From now on, a write that is repeated under the copy's id finds its attempt on the original. */
+export async function passOnFirstId(call: Call, { kind, pageId }: MoveJob, copyId: string): Promise<void> {
+  if (kind === 'copy') return;
+  const { firstId = pageId } = await readPageState(call, pageId);
+  await savePageState(call, copyId, { ...(await readPageState(call, copyId)), firstId });
 }

@@ -6,7 +6,7 @@ import type { Attachment } from '../../../page/model/attachments.ts';
 import type { PageContent, PageInfo } from '../../../page/model/source.ts';
 import { ignoring } from '../../../platform/errors.ts';
 import { digest } from '../../../platform/hash.ts';
-import { readPageState, savePageState } from '../page-state.ts';
+import { passOnFirstId } from '../page-state.ts';
 import { elapsedSince } from '../time.ts';
 import { recordMove } from '../undo/record.ts';
 import { type Batch, LISTING_PAYS_FROM } from './batch.ts';
@@ -119,10 +119,7 @@ async function handOver(batch: Batch, job: MoveJob, { progress }: Verified): Pro
   const { call } = batch;
   const copyId = progress.copy?.id ?? '';
   await call.transcripts.follow({ fromPageId: job.pageId, toPageId: copyId }).catch(ignoring('store-unavailable'));
-  if (job.kind !== 'copy') {
-    const { firstId = job.pageId } = await readPageState(call, job.pageId);
-    await savePageState(call, copyId, { firstId });
-  }
+  await passOnFirstId(call, job, copyId);
   await batch.save(job, progress);
   batch.justVerified.add(job);
   batch.waits.delete(job);
