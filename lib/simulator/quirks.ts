@@ -31,7 +31,7 @@ export interface Quirks {
   copyMs: number;
   runningCopyPollFails: boolean;
   copyIdOnlyInLocation: boolean;
-  copies: 'faithful' | 'stall' | 'fail' | 'lose-ink' | 'lose-images' | 'lose-bytes' | 'lose-text';
+  copies: 'faithful' | 'stall' | 'fail' | 'fail-but-land' | 'lose-ink' | 'lose-images' | 'lose-bytes' | 'lose-text';
   throttleMs: number;
 }
 

@@ -199,6 +199,24 @@ test('the original stays if only a colour changed, or if the user deleted the co
   }
 });
 
+test('the original stays if it gains a subpage while it waits', async (t) => {
+  const world = await worldFor(t, { build });
+  assert.equal((await world.call(...REQUESTS.move(world))).originalPending, true);
+  world.account.addPage(world.diary, { title: 'Afterthought', level: 1 });
+  await syncLater(world);
+  assert.deepEqual(homes(world), ['Diary', 'Recipes']);
+  assert.match((await world.call('get_status')).moves.failed[0].cause, /subpages: "Afterthought".*stays too/);
+});
+
+test('a copy that is reported failed and arrives anyway is used, and not made again', async (t) => {
+  for (const newPageHiddenMs of [0, MINUTE]) {
+    const world = await quietWorld(t, { quirks: { copies: 'fail-but-land', newPageHiddenMs } });
+    for (let tries = 0; tries < 3 && (await world.attempt(...REQUESTS.move(world))).isError; ) tries++;
+    await syncLater(world);
+    assert.deepEqual(homes(world), ['Recipes']);
+  }
+});
+
 test('a DELETE is confirmed by reading, and never follows a throttle without a fresh look', async (t) => {
   const stubborn = await quietWorld(t, { quirks: { firstDeleteFails: true } });
   assert.equal((await stubborn.call(...REQUESTS.move(stubborn))).originalPending, undefined);

@@ -21,6 +21,7 @@ function arriving(page: Page, outcome: Quirks['copies']): Page | undefined {
   const body = bodyOf(page);
   const losses = {
     faithful: {},
+    'fail-but-land': {},
     'lose-ink': { ink: undefined },
     'lose-images': { body: body.replace(/<(img|object)\b[^>]*>/g, '') },
     'lose-bytes': { body: body.replaceAll('/resources/', '/resources/lost') },
@@ -62,6 +63,7 @@ export class Copies {
       if (operation.source && section?.type === 'section') {
         operation.copyId = this.#land(operation.source, section, operation.due).id;
       }
+      if (this.#account.quirks.copies === 'fail-but-land') operation.copyId = undefined;
       operation.status = operation.copyId ? 'Completed' : 'Failed';
       operation.source = undefined;
       this.#running.delete(operation);

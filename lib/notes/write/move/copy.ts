@@ -4,16 +4,16 @@ import { stampTime } from '../../../mirror/session.ts';
 import { tidyName } from '../../../page/model/names.ts';
 import type { PageInfo } from '../../../page/model/source.ts';
 import { MINUTE } from '../../../platform/clock.ts';
-import { Failure, ignoring, isFailure } from '../../../platform/errors.ts';
+import { ignoring, isFailure } from '../../../platform/errors.ts';
 import { withGraphAt } from '../graph.ts';
 import { readPageState } from '../page-state.ts';
 import { elapsedSince, instantNow, oneNoteTime } from '../time.ts';
 import { type Batch, groupedBy, noSuchSection } from './batch.ts';
-import { type MoveJob, readJobs, sectionAt } from './jobs.ts';
+import { type MoveJob, sectionAt } from './jobs.ts';
+import { refuseSubpages } from './subpages.ts';
 
 /** A section that has not changed for this long is taken to hide no edit that is still on its way. */
 const QUIET_MS = 10 * MINUTE;
-const SUBPAGES_NAMED = 10;
 const NO_SUCH_DESTINATION = '20156';
 
 export const hasSameTitle = (page: { title: string }, job: MoveJob): boolean =>
@@ -22,29 +22,6 @@ export const hasSameTitle = (page: { title: string }, job: MoveJob): boolean =>
 /** A copy keeps its original's title and, as far as is known, its creation time. */
 export const looksLikeCopy = (page: PageInfo, job: MoveJob): boolean =>
   hasSameTitle(page, job) || (job.created !== undefined && page.created === job.created);
-
-function subpagesOf(page: PageInfo, listing: PageInfo[]): PageInfo[] {
-  const { order, level = 0 } = page;
-  if (order === undefined) return [];
-  const following = listing.filter((other) => (other.order ?? -1) > order);
-  following.sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
-  const end = following.findIndex((other) => (other.level ?? 0) <= level);
-  return end < 0 ? following : following.slice(0, end);
-}
-
-async function refuseSubpages(batch: Batch, page: PageInfo, listing: PageInfo[]): Promise<void> {
-  const listed = subpagesOf(page, listing);
-  if (listed.length === 0) return;
-  const leaving = (await readJobs(batch.call.runtime)).filter((job) => job.verifiedVersion && !job.failure);
-  const subpages = listed.filter(({ id }) => !leaving.some((job) => job.pageId === id && job.kind !== 'copy'));
-  if (subpages.length === 0) return;
-  const names = subpages.slice(0, SUBPAGES_NAMED).map(({ title, id }) => `${JSON.stringify(title)} (id ${id})`);
-  const more = subpages.length > names.length ? ` and ${subpages.length - names.length} more` : '';
-  throw new Failure(
-    'unsupported',
-    `The page has subpages: ${names.join(', ')}${more}. Microsoft lets no app indent them again, so move the page in OneNote, or move its subpages first.`,
-  );
-}
 
 /** Refuses a move that cannot work. Otherwise returns the page as its section lists it. */
 export async function checkMove(batch: Batch, job: MoveJob): Promise<PageInfo> {

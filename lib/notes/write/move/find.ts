@@ -54,12 +54,22 @@ class Arrivals {
     const operation = await batch.at(job.source, (at) => at.operation(url)).catch(ignoring('not-found'));
     if (operation?.status === 'running') return ageOf(batch, job) < ABANDONED_MS;
     if (operation?.status === 'failed') {
-      await batch.fail(job, `OneNote's copy failed (code ${operation.code ?? 'unknown'}). Try again later.`);
+      await this.#findDespiteFailure(job, operation.code);
       return true;
     }
     if (!operation?.pageId) return false;
     await found(batch, job, operation.pageId);
     return true;
+  }
+
+  /** A copy that is reported failed may have been made all the same, and another try would then leave two. */
+  async #findDespiteFailure(job: MoveJob, code = 'unknown'): Promise<void> {
+    const batch = this.#batch;
+    this.#listing = undefined;
+    const { equal, unreadable } = await this.#compareCandidates(job);
+    if (equal) return found(batch, job, equal.id, { page: equal });
+    if (unreadable && ageOf(batch, job) < ABANDONED_MS) return;
+    await batch.fail(job, `OneNote's copy failed (code ${code}). Try again later.`);
   }
 
   /** With no operation to ask, the copy is known by its content, since other pages may have its title. */

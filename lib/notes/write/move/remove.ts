@@ -10,6 +10,7 @@ import { elapsedSince, instantNow, isInFuture, oneNoteTime } from '../time.ts';
 import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { versionOf } from './compare.ts';
 import { dropJob, isOpen, isVerified, type MoveJob, type Place } from './jobs.ts';
+import { refuseNewSubpages } from './subpages.ts';
 
 /** How long after a delete has been answered OneNote may date it. */
 const STAMP_SLACK_MS = SECOND;
@@ -81,7 +82,8 @@ async function compareAndDelete(batch: Batch, job: MoveJob): Promise<Outcome> {
   const wasDue = msUntilDue(batch.call, job) === 0;
   const stamp = await currentStamp(batch, source);
   if (!(await sectionAllows(batch, job, stamp))) return wasDue ? 'section-busy' : 'kept';
-  // The check of the stamp may have waited out a throttle.
+  await refuseNewSubpages(batch, job, stamp);
+  // These checks may have waited out a throttle.
   if (graph.waits() !== waitsBefore) return 'doubtful';
 
   await batch.keepClaim(job);
