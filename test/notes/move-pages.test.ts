@@ -4,16 +4,19 @@ import { HOUR, MINUTE, SECOND } from '../../lib/simulator/clock.ts';
 import { worldFor } from '../support/world.ts';
 
 /** An inbox of 30 pages, and five sections to file them in. */
-const inboxOf = (titleOf) => (account) => {
-  const notebook = account.addNotebook('Book');
-  const inbox = account.addSection(notebook, 'Inbox');
-  const drawers = [...'ABCDE'].map((name) => account.addSection(notebook, name));
-  const moves = Array.from({ length: 30 }, (_, at) => {
-    const page = account.addPage(inbox, { title: titleOf(at), html: `<p>note ${at}.</p>` });
-    return { pageId: page.id, sectionId: drawers[at % 5].id };
-  });
-  return { notebook, inbox, drawers, moves };
-};
+const inboxOf =
+  (titleOf, apartMs = 0) =>
+  (account) => {
+    const notebook = account.addNotebook('Book');
+    const inbox = account.addSection(notebook, 'Inbox');
+    const drawers = [...'ABCDE'].map((name) => account.addSection(notebook, name));
+    const moves = Array.from({ length: 30 }, (_, at) => {
+      account.clock.advance(apartMs);
+      const page = account.addPage(inbox, { title: titleOf(at), html: `<p>note ${at}.</p>` });
+      return { pageId: page.id, sectionId: drawers[at % 5].id };
+    });
+    return { notebook, inbox, drawers, moves };
+  };
 const numbered = inboxOf((at) => `Note ${at}`);
 
 function assertFiled({ inbox, drawers }) {
@@ -28,6 +31,7 @@ function assertFiled({ inbox, drawers }) {
 const CASES = {
   'a quiet section': { quietMs: HOUR },
   'a section that changed a moment ago': { quietMs: 0 },
+  'pages of one title': { quietMs: HOUR, build: inboxOf(() => 'Untitled', MINUTE) },
   'an empty mirror': { quietMs: HOUR, synced: false },
   'new pages that cannot be read for a minute': { quietMs: HOUR, slow: true, quirks: { firstDeleteFails: false } },
 };

@@ -266,6 +266,7 @@ test('under lags, faults, kills, races and clock jumps, no write is lost or doub
     newPageHiddenMs: fc.constantFrom(0, 10 * SECOND, MINUTE),
     copyMs: fc.constantFrom(0, 1500, 50 * SECOND),
     sectionStampMoves: fc.constantFrom('before-content', 'with-content'),
+    copies: fc.constantFrom('faithful', 'faithful', 'faithful', 'fail-but-land'),
     firstDeleteFails: fc.boolean(),
     untouchedIdsSurvive: fc.boolean(),
   });

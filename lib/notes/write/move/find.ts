@@ -37,10 +37,13 @@ class Arrivals {
 
   async find(job: MoveJob): Promise<void> {
     const operation = job.request?.operation;
-    const hasNamesake = this.#jobs.some((other) => other !== job && hasSameTitle(other, job));
-    const mayGuess = !hasNamesake && !job.request?.mustPoll && this.#jobs.length >= LISTING_PAYS_FROM;
+    // Pages of one title are told apart by their creation time.
+    const namesakes = this.#jobs.filter((other) => other !== job && hasSameTitle(other, job));
+    const fits = (page: { title: string; created?: string | undefined }) =>
+      hasSameTitle(page, job) && (namesakes.length === 0 || page.created === job.created);
+    const mayGuess = !namesakes.some(fits) && !job.request?.mustPoll && this.#jobs.length >= LISTING_PAYS_FROM;
     if (operation && mayGuess) {
-      const [page, another] = (await this.#candidates(job)).filter((each) => hasSameTitle(each, job));
+      const [page, another] = (await this.#candidates(job)).filter(fits);
       if (page && !another) return found(this.#batch, job, page.id, { page, isGuess: true });
       if (!page && ageOf(this.#batch, job) < OVERDUE_MS) return;
     }
