@@ -86,6 +86,20 @@ test('a notebook that is no longer mirrored leaves every answer at once, and the
   for (const word of ['quokka', 'xylophone']) assert.deepEqual(filesWith(world, word), [], word);
 });
 
+test('an entry that names no notebook spares only the one that it misspells, or that had its name', async (t) => {
+  const cases = [
+    { entry: 'Wrok', isKept: true },
+    { entry: 'Work', renamedTo: 'Office', isKept: true },
+    { entry: 'Holidays', isKept: false },
+  ];
+  for (const { entry, renamedTo = 'Work', isKept } of cases) {
+    const world = await withSecret(t);
+    world.work.name = renamedTo;
+    await (await world.another({ MIRROR_NOTEBOOKS: `Home,${entry}` })).sweep();
+    assert.equal(filesWith(world, 'xylophone').length > 0, isKept, entry);
+  }
+});
+
 test('a notebook whose location is dropped leaves every answer at once', async (t) => {
   const build = (account) => {
     const team = account.addNotebook('Team', { location: 'groups/1' });

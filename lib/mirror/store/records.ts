@@ -124,6 +124,8 @@ const notebook = z.object({
   location: z.string(),
   stamp: z.string().optional(),
   webUrl: z.string().optional(),
+  /** The settings may still call it by one of these. */
+  formerNames: z.array(z.string()).optional(),
   /** Whether we know every group in it, at any depth. */
   explored: z.boolean(),
   /** Why OneNote will not show its groups, when waiting does not help. */

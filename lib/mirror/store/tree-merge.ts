@@ -83,6 +83,11 @@ function isExplored(catalog: Catalog, node: NotebookNode, knownSections: Section
   );
 }
 
+function withName(known: Notebook | undefined, name: string) {
+  if (!known || known.name === name) return { ...known, name };
+  return { ...known, name, formerNames: [...new Set([...(known.formerNames ?? []), known.name])] };
+}
+
 /** Applies one location's tree. Locations that the settings no longer name are dropped. */
 export function mergeTree(
   draft: Draft,
@@ -102,9 +107,8 @@ export function mergeTree(
     const explored = isExplored(catalog, node, sectionsByNotebook.get(node.id) ?? []);
     merge.add(
       {
-        ...catalog.notebooks.get(node.id),
+        ...withName(catalog.notebooks.get(node.id), node.name),
         id: node.id,
-        name: node.name,
         location,
         ...(node.stamp && { stamp: node.stamp }),
         ...(node.webUrl && { webUrl: node.webUrl }),

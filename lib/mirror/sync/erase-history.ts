@@ -12,15 +12,14 @@ import { cutoffOf, deleteBlobs, reviseHistory } from '../history/storage.ts';
 import { withinLimits } from '../history/timeline.ts';
 import type { Section } from '../store/records.ts';
 import type { View } from '../store/view.ts';
+import { isDropped } from './dropped.ts';
 
 /** `doubtful` rests on an empty listing, which OneNote can give in error. */
 type Fate = 'stays' | 'withheld' | 'gone' | 'doubtful';
 
 function isWithheld(view: View, section: Section): boolean {
-  // A misspelt notebook in the settings must not cost the history.
-  const isKnown = section.notebookId !== undefined && view.selection.unmatched(view.catalog).length === 0;
-  const isDropped = isKnown && view.policy(section) === 'unmirrored';
-  return isDropped || section.summary?.problem?.kind === 'locked';
+  const isPlaced = section.notebookId !== undefined;
+  return (isPlaced && isDropped(view, section)) || section.summary?.problem?.kind === 'locked';
 }
 
 function fateWithoutSection({ head, catalog, selection }: View, { section, savedAt }: PageHistory): Fate {

@@ -6,6 +6,7 @@ import { CONTENT_PREFIX, MIRROR_PREFIX } from '../store/blobs.ts';
 import { blobsOf, forgetBlobs } from '../store/page-blobs.ts';
 import { inkOfTile } from '../store/tiles.ts';
 import type { View } from '../store/view.ts';
+import { isDropped } from './dropped.ts';
 
 const AT_ONCE = 16;
 
@@ -31,10 +32,8 @@ async function forget(
 }
 
 /** Forgets the content of notebooks that are no longer mirrored. */
-async function forgetUnmirrored({ view, selection }: Context, named: Map<string, string[]>): Promise<void> {
-  // A misspelt or renamed notebook in the settings must not cost days of fetching.
-  if (selection.unmatched(view.catalog).length > 0) return;
-  const unmirrored = [...view.catalog.sections.values()].filter((section) => view.policy(section) === 'unmirrored');
+async function forgetUnmirrored({ view }: Context, named: Map<string, string[]>): Promise<void> {
+  const unmirrored = [...view.catalog.sections.values()].filter((section) => isDropped(view, section));
   const ids = new Set(unmirrored.map(({ id }) => id));
   await forget(view, named, (sectionId) => ids.has(sectionId));
 }
