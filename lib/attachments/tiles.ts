@@ -3,6 +3,7 @@ import type { Box } from '../ink/parse/box.ts';
 import { fittingScale } from '../ink/tiling/tiles.ts';
 import { encode, fromPixels, type Pixels, toPixels } from '../page/paint/raster.ts';
 import { Failure } from '../platform/errors.ts';
+import { clamp } from '../platform/numbers.ts';
 import type { ImageAttachment, OpenOptions } from './open.ts';
 
 export interface Size {
@@ -71,7 +72,7 @@ export async function drawTiles(picture: Picture, options: OpenOptions): Promise
   const { maxImageBytes, maxTiles = 1, firstTile = 0 } = options;
   const boxes = cut(picture);
   const wanted = boxes.slice(firstTile, firstTile + Math.max(1, maxTiles));
-  const share = Math.min(maxImageBytes, Math.max(MIN_SHARE, maxImageBytes / wanted.length));
+  const share = clamp(maxImageBytes / wanted.length, MIN_SHARE, maxImageBytes);
   const tiles: ImageAttachment['tiles'] = [];
   let bytesLeft = maxImageBytes;
   for (const box of wanted) {

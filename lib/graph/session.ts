@@ -3,6 +3,7 @@ import { MAX_REQUEST_BYTES } from '../page/model/patch.ts';
 import type { Allowance } from '../page/model/source.ts';
 import { MINUTE, SECOND } from '../platform/clock.ts';
 import { Failure } from '../platform/errors.ts';
+import { clamp } from '../platform/numbers.ts';
 import type { Runtime } from '../platform/runtime.ts';
 import { exchange, type Reply } from './http.ts';
 import { type Ledger, outOfTime } from './ledger/ledger.ts';
@@ -178,7 +179,7 @@ export class Session {
         body: body?.data,
         maxBytes,
         silenceMs: settings.GRAPH_TIMEOUT_SECONDS * SECOND,
-        totalMs: Math.max(1, Math.min(timeLeft, LONGEST_REQUEST_MS)),
+        totalMs: clamp(timeLeft, 1, LONGEST_REQUEST_MS),
       });
       if (reply === 'overdue' && !method && timeLeft < LONGEST_REQUEST_MS) throw outOfTime();
       if (typeof reply !== 'string') {

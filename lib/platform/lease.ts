@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { MINUTE } from './clock.ts';
 import { FORMAT, parseStored, readDocument } from './documents.ts';
 import { ignoring, isFailure } from './errors.ts';
+import { clamp } from './numbers.ts';
 import { documentPath } from './paths.ts';
 import { hasDied, holderSchema, thisProcess } from './processes.ts';
 import type { Runtime } from './runtime.ts';
@@ -160,7 +161,7 @@ export async function waitForLease(runtime: Runtime, name: LeaseName, options: W
     if (round === 0) onWait?.();
     const timeLeft = () => Math.min(giveUpAt - runtime.clock.now(), realGiveUpAt - performance.now());
     const release = Lease.releaseHere(runtime, name);
-    await pause(Math.max(0, Math.min(timeLeft(), release ? MINUTE : POLL_MS)), release);
+    await pause(clamp(timeLeft(), 0, release ? MINUTE : POLL_MS), release);
     if (timeLeft() <= 0) return undefined;
   }
 }

@@ -20,6 +20,8 @@ import { Role, type Store } from './store/store.ts';
 export type { EmbeddedFile } from './page/embedded.ts';
 export { type Bytes, bytesOf } from './store/bytes.ts';
 
+import { clamp } from '../platform/numbers.ts';
+
 export interface FilePageInfo {
   /** The id of the page's space, as `GUID.NUMBER`. It is unique in the file, and may change with the container. */
   key: string;
@@ -91,7 +93,7 @@ function describe(metadata: Properties | undefined) {
     linkId: guid?.length === 16 ? guidText(guid) : undefined,
     title: metadata?.text(Property.cachedTitle) ?? '',
     created: fileTime(metadata, Property.created),
-    level: Math.min(Math.max(level - 1, 0), 2),
+    level: clamp(level - 1, 0, 2),
   };
 }
 

@@ -2,6 +2,7 @@
 // Each reply's Date header confirms the time. Between replies, this machine's clock is taken to run at Graph's pace.
 
 import { type Clock, HOUR, SECOND } from '../../platform/clock.ts';
+import { clamp } from '../../platform/numbers.ts';
 import type { LedgerState } from './state.ts';
 
 /** A Date header has whole seconds, so a smaller difference means nothing. */
@@ -42,7 +43,7 @@ export class GraphClock {
     const now = this.now();
     const dated = Date.parse(dateHeader ?? '') + SECOND / 2;
     // Graph dated its reply at some moment of the exchange, so only a gap outside of it is an error of ours.
-    const nearest = Math.min(Math.max(dated, now - tookMs), now);
+    const nearest = clamp(dated, now - tookMs, now);
     this.#skewMs = Number.isNaN(dated) ? 0 : significant(before + significant(dated - nearest));
     this.measuredSkewMs = this.#skewMs;
     this.unsavedReplyAt = Number.isNaN(dated) ? this.now() : dated;

@@ -1,3 +1,4 @@
+import { clamp } from '../../platform/numbers.ts';
 import type { Brush } from '../parse/definitions.ts';
 
 export interface Color {
@@ -16,7 +17,7 @@ const LIGHTEST = { pen: 150, highlighter: 238 };
 
 /** A brush's colour and opacity. Pale ink, written on a dark page, is darkened until it shows on white. */
 export function paintOf({ color, opacity, highlighter }: Brush): Paint {
-  const alpha = highlighter ? Math.min(0.5, Math.max(0.25, opacity)) : Math.max(0.5, opacity);
+  const alpha = highlighter ? clamp(opacity, 0.25, 0.5) : Math.max(0.5, opacity);
   const rgb = Number.parseInt(color.slice(1), 16);
   const red = rgb >> 16;
   const green = (rgb >> 8) & 255;

@@ -1,3 +1,4 @@
+import { clamp } from '../../platform/numbers.ts';
 import type { Stroke } from '../parse/stroke.ts';
 
 /** The writing's letter height in page px, and the scales between which it is legible without wasting tokens. */
@@ -16,8 +17,6 @@ const MAX_PAGE_SCALE = 3;
 const BEST_LETTER = 14;
 const LEAST_LETTER = 11;
 const LARGEST_LETTER = 48;
-
-export const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));
 
 /** Measures the strokes, leaving out dots, dashes and highlighting. Typed text narrows the range to suit itself. */
 export function legibilityOf(strokes: Stroke[], withTypedText: boolean): Legibility {

@@ -3,11 +3,13 @@
 // - `legibility.ts` finds the scale that the writing needs.
 // - `footprints.ts` reduces the page to boxes that must be shown, and `cuts.ts` finds the gaps between them.
 // - A block is ink that lies far from the rest. It is cut into rows, and a row that is too wide is cut again.
+
+import { clamp } from '../../platform/numbers.ts';
 import { type Box, between, grown, intersection, overlaps, union } from '../parse/box.ts';
 import type { Ink } from '../parse/parse.ts';
 import { fromTheTop, type Slice, slice, splitAtGaps, splitIntoColumns, transposed } from './cuts.ts';
 import { type Footprint, footprintsOf, toFootprint } from './footprints.ts';
-import { clamp, type Legibility, legibilityOf } from './legibility.ts';
+import { type Legibility, legibilityOf } from './legibility.ts';
 
 export interface Tile {
   /** The part of the page that it shows. */

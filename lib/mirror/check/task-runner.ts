@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Session } from '../../page/model/source.ts';
 import { type Failure, type FailureKind, ignoring, isFailure } from '../../platform/errors.ts';
+import { clamp } from '../../platform/numbers.ts';
 import { allOf, type Update } from '../store/draft.ts';
 import { pageProblem, sectionProblem } from '../store/problems.ts';
 import type { LocatedPage, Section } from '../store/records.ts';
@@ -80,9 +81,9 @@ export class TaskRunner {
   /** Each round takes from the first kind that has work, since its results may add to the kinds before. True when none has. */
   async run(kinds: () => Tasks[]): Promise<boolean> {
     // A crash wastes at most one round's requests, so rounds are only large where requests are plentiful.
-    const roundSize = Math.min(400, Math.max(30, this.#context.runtime.settings.GRAPH_REQUESTS_PER_MINUTE / 4));
+    const roundSize = clamp(this.#context.runtime.settings.GRAPH_REQUESTS_PER_MINUTE / 4, 30, 400);
     for (;;) {
-      const tasks = await this.#firstWork(kinds(), Math.max(1, Math.min(roundSize, Math.ceil(this.requestsLeft / 2))));
+      const tasks = await this.#firstWork(kinds(), clamp(Math.ceil(this.requestsLeft / 2), 1, roundSize));
       if (tasks.length === 0) return true;
       if (!(await this.mayGoOn())) return false;
       await this.#round(tasks);

@@ -2,6 +2,7 @@
 // and a new one takes the first name that nothing has, in any letter case.
 import type { Dirent } from 'node:fs';
 import type { MirrorSession } from '../../mirror/session.ts';
+import { clamp } from '../../platform/numbers.ts';
 import type { Destination } from './destination.ts';
 import type { DocumentEntry, FolderEntry } from './journal.ts';
 import { firstFree, folded, folderOf, pathIn, safeName } from './names.ts';
@@ -16,7 +17,7 @@ const ROOM_AFTER_PAGE_NAME = 28;
 
 /** How long a name in this folder may be, if `roomAfter` more characters are to follow it. */
 export const nameLimit = (folder: string, roomAfter: number, most = PAGE_NAME_LENGTH): number =>
-  Math.max(SHORTEST_LIMIT, Math.min(most, PATH_LENGTH - folder.length - roomAfter));
+  clamp(PATH_LENGTH - folder.length - roomAfter, SHORTEST_LIMIT, most);
 
 interface Named {
   id: string;

@@ -1,6 +1,7 @@
 // Graph gives no heights and no line breaks. They are worked out here, from the fonts' widths and OneNote's habits. Content
 // flows down a frame and comes out as pieces: lines, images, tags and rectangles, each at its place on the page.
 import { type ChildNode, type Document, type Element, hasChildren, isTag, isText } from 'domhandler';
+import { clamp } from '../../platform/numbers.ts';
 import { itemNumbers, listStyleOf, numberLabel } from '../model/lists.ts';
 import { bodyOf, isDroppedMarker, UNSEEN } from '../model/parse.ts';
 import { positionOf, type Style, styleOf } from '../model/style.ts';
@@ -144,7 +145,7 @@ class Flow {
       return;
     }
     const x = this.#contentLeft(frame);
-    const room = Math.min(Math.max(LIST_INDENT, frame.x + frame.width - x), WIDEST_LINE);
+    const room = clamp(frame.x + frame.width - x, LIST_INDENT, WIDEST_LINE);
     const fromRight = startsAtRight(frame);
     const left = fromRight ? frame.x : x;
     const share = frame.width === Infinity ? 0 : (frame.text.align ?? (fromRight ? 1 : 0));

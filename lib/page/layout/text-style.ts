@@ -1,4 +1,5 @@
 import type { Element } from 'domhandler';
+import { clamp } from '../../platform/numbers.ts';
 import { backgroundOf, firstFamily, isMonospace, pixels, type Style } from '../model/style.ts';
 import { Format, formatsInside } from '../read/formats.ts';
 import { SCRIPT_SCALE } from './clusters.ts';
@@ -87,7 +88,7 @@ export function styleInside(element: Element, style: Style, around: TextStyle): 
   const direction = (style.get('direction') ?? element.attribs.dir)?.toLowerCase();
   return {
     preformatted: base.preformatted,
-    size: size ? Math.min(Math.max(size, SMALLEST_SIZE), LARGEST_SIZE) : base.size,
+    size: size ? clamp(size, SMALLEST_SIZE, LARGEST_SIZE) : base.size,
     formats: formatsInside(element, around.formats) | (element.name === 'a' ? Format.underline : 0),
     typeface: family ? typefaceOf(family) : base.typeface,
     color: style.get('color') ?? base.color,

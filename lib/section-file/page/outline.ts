@@ -1,4 +1,6 @@
 // An outline is a tree of elements. Each has one piece of content, perhaps a bullet or a number, and elements under it.
+
+import { clamp } from '../../platform/numbers.ts';
 import { Property, PX_PER_HALF_INCH, Type } from '../schema.ts';
 import type { Properties, SpaceObject } from '../store/properties.ts';
 import { type EmbeddedFiles, imageSize } from './embedded.ts';
@@ -111,7 +113,7 @@ class OutlineWriter {
   #room(height: number): string {
     const lines = Math.round((this.#top + height) / BLANK_LINE) - Math.round(this.#top / BLANK_LINE);
     this.#top += height;
-    return '<br />'.repeat(Math.max(0, Math.min(lines, MAX_BLANK_LINES)));
+    return '<br />'.repeat(clamp(lines, 0, MAX_BLANK_LINES));
   }
 
   #paragraph(properties: Properties, column: Column): string {
