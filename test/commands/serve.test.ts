@@ -39,6 +39,7 @@ test('it says when nobody is signed in, takes up a later sign-in, and syncs on i
   const user = terminal(t, { ...env, ONENOTE_ACCESS_TOKEN: '', ONENOTE_CLIENT_ID: 'app' });
   const server = await user.serve([], { MIRROR_SYNC_INTERVAL_MINUTES: '0.01' });
   await server.printed('stdout', /Nobody is signed in.*onenote-mcp bootstrap/);
+  await server.printed('stderr', /"event":"sync-report".*"stoppedBy":"signed-out"/);
   const pagesStored = async () => (await server.call('get_status')).coverage.pagesStored;
 
   await user.output(['bootstrap', '--device-code']);
@@ -48,8 +49,8 @@ test('it says when nobody is signed in, takes up a later sign-in, and syncs on i
   await server.printed('stderr', /"event":"render-report","tiles":1/);
 
   account.addPage(section, { title: 'Moorings' });
+  await eventually(async () => (await pagesStored()) === 3);
   await server.printed('stderr', /"event":"sweep-report"[\s\S]*"event":"sync-report".*"pagesUpdated":1/);
-  assert.equal(await pagesStored(), 3);
 });
 
 test('with an interval of 0, neither server asks Graph for anything by itself', async (t) => {
