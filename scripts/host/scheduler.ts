@@ -36,8 +36,10 @@ export class Scheduler {
     this.#isFolder = settings.ONENOTE_FOLDER !== undefined;
     this.#lastMoveCheckAt = clock.now();
     queue.subscribe('sync', async (message) => {
+      // Somebody may sign in during a sync that has already found nobody.
+      const beganSignedOut = await this.#isSignedOut().catch(ignoring());
       await handleSync(mirror, message);
-      await this.#planNextSync().catch(ignoring());
+      await this.#planNextSync(beganSignedOut).catch(ignoring());
     });
     queue.subscribe('sweep', (message) => handleSweep(mirror, message));
     queue.subscribe('render-ink', (message) => handleRenderInk(mirror, message));
@@ -87,14 +89,16 @@ export class Scheduler {
   }
 
   async #isSignedOut(): Promise<boolean> {
-    return !this.#isFolder && (await this.#mirror.graph.signInHealth()).state === 'signed-out';
+    if (this.#isFolder) return false;
+    const { graph } = this.#mirror;
+    // Calls and syncs notice another process's sign-in some seconds after it is stored.
+    const isNoticed = (await graph.accountKey()) !== undefined;
+    return !isNoticed || (await graph.signInHealth()).state === 'signed-out';
   }
 
-  async #planNextSync(): Promise<void> {
+  async #planNextSync(beganSignedOut = false): Promise<void> {
     const { runtime, source } = await this.#mirror.ofAccount();
-    // A process notices another's sign-in some seconds after it is stored.
-    const isUnknown = this.#awaitsSignIn && !(await this.#mirror.graph.accountKey());
-    this.#awaitsSignIn = isUnknown || (await this.#isSignedOut());
+    this.#awaitsSignIn = beganSignedOut || (await this.#isSignedOut());
     this.#quotaReturnsAt = (await source.quota()).backgroundResumesAt ?? Infinity;
     await announceNextSync(runtime, Math.min(this.#lastTickAt + this.intervalMs, this.#quotaReturnsAt));
   }
