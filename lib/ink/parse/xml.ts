@@ -42,15 +42,16 @@ function liftTraces(xml: string): { skeleton: string; batches: string[][] } {
   let skeleton = '';
   let copied = 0;
   let batchAttributes = '';
-  TRACE_TAG.lastIndex = 0;
-  for (let tag = TRACE_TAG.exec(xml); tag; tag = TRACE_TAG.exec(xml)) {
-    const end = xml.indexOf('<', TRACE_TAG.lastIndex);
+
+  function lift(tag: RegExpExecArray): void {
+    const start = tag.index + tag[0].length;
+    const end = xml.indexOf('<', start);
     const closing = `</${tag[1]}>`;
     const closed = end >= 0 && xml.startsWith(closing, end);
     // Where the document breaks off inside a trace, the last point may be missing digits.
     const brokenOff = end < 0 || (!closed && closing.startsWith(xml.slice(end)));
-    const text = xml.slice(TRACE_TAG.lastIndex, end < 0 ? Math.max(0, xml.lastIndexOf(',')) : end);
-    if (!(closed || brokenOff) || text.includes('&')) continue;
+    const text = xml.slice(start, end < 0 ? Math.max(0, xml.lastIndexOf(',')) : end);
+    if (!(closed || brokenOff) || text.includes('&')) return;
     const attributes = tag[2]?.replace(OWN_ATTRIBUTES, '') ?? '';
     const gap = xml.slice(copied, tag.index);
     if (batches.length === 0 || attributes !== batchAttributes || gap.trim()) {
@@ -60,8 +61,9 @@ function liftTraces(xml: string): { skeleton: string; batches: string[][] } {
     }
     batches.at(-1)?.push(text);
     copied = closed ? end + closing.length : xml.length;
-    TRACE_TAG.lastIndex = copied;
   }
+
+  xml.matchAll(TRACE_TAG).forEach(lift);
   return { skeleton: skeleton + xml.slice(copied), batches };
 }
 
