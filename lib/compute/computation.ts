@@ -1,4 +1,5 @@
 import type { Limits } from '../platform/pool.ts';
+import { timeSliced } from '../platform/time-slice.ts';
 
 export interface ComputationOptions<Args extends unknown[]> extends Partial<Limits> {
   /** Input smaller than this, in characters and bytes, stays on the main thread. Aim at 20 ms for the worst input. */
@@ -36,7 +37,7 @@ export function define<Name extends string, Module extends Record<Name, (...args
     limits: { ...DEFAULT_LIMITS, ...limits },
     async perform(args): Promise<Awaited<ReturnType<Module[Name]>>> {
       const module = await load();
-      return Reflect.apply(module[name], undefined, args);
+      return timeSliced(() => Reflect.apply(module[name], undefined, args));
     },
   };
 }

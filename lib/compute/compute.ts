@@ -2,7 +2,6 @@
 //
 // A computation is a pure function listed in `computations.ts`. `compute.name(...)` runs it on the main thread when
 // its input is small, and otherwise in a worker, bounded in time and memory. Nothing is loaded or started before it is needed.
-import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Computation } from './computation.ts';
 import { type ComputationName, computations } from './computations.ts';
@@ -10,22 +9,9 @@ import { type ComputationName, computations } from './computations.ts';
 type Call<Of> = Of extends Computation<infer Args, infer Result> ? (...args: Args) => Promise<Result> : never;
 type Calls = { [Name in ComputationName]: Call<(typeof computations)[Name]> };
 
-const MAX_MS_BETWEEN_YIELDS = 20;
-let lastYield = 0;
-
-/** Many small computations in a row would otherwise hold the event loop as one large computation does. */
-async function yieldIfDue(): Promise<void> {
-  if (performance.now() - lastYield < MAX_MS_BETWEEN_YIELDS) return;
-  await setImmediate();
-  lastYield = performance.now();
-}
-
 async function run(name: ComputationName, args: unknown[]): Promise<unknown> {
   const { activity, staysInline, limits, perform } = computations[name];
-  if (staysInline(args)) {
-    await yieldIfDue();
-    return perform(args);
-  }
+  if (staysInline(args)) return perform(args);
   const [{ runInWorker }, { url }] = await Promise.all([import('../platform/pool.ts'), import('./worker.ts')]);
   return runInWorker({ module: url, name, args, activity, limits });
 }

@@ -5,6 +5,7 @@ import { MINUTE, SECOND } from '../platform/clock.ts';
 import { Failure } from '../platform/errors.ts';
 import { clamp } from '../platform/numbers.ts';
 import type { Runtime } from '../platform/runtime.ts';
+import { timeSliced } from '../platform/time-slice.ts';
 import { exchange, type Reply } from './http.ts';
 import { type Ledger, outOfTime } from './ledger/ledger.ts';
 import type { Reservation } from './ledger/reservation.ts';
@@ -185,7 +186,8 @@ export class Session {
       if (typeof reply !== 'string') {
         gotThrough = true;
         ledger.noteReply(reply.headers.date, Math.max(0, clock.now() - sentAt));
-        if (reply.status < 300 || reply.status === call.expectedStatus) return reading(call, reply);
+        if (reply.status < 300 || reply.status === call.expectedStatus)
+          return await timeSliced(() => reading(call, reply));
       }
       const problem = problemWith(reply, clock.now());
       const rule = ruleFor(problem);

@@ -5,13 +5,13 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { type EventEmitter, errorMonitor } from 'node:events';
-import { setImmediate } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import pLimit from 'p-limit';
 import { Tinypool } from 'tinypool';
 import { SECOND } from './clock.ts';
 import { Failure } from './errors.ts';
 import type { Outcome, Request } from './pool-worker.ts';
+import { timeSliced } from './time-slice.ts';
 
 export interface Limits {
   seconds: number;
@@ -94,15 +94,15 @@ async function run(task: Task): Promise<unknown> {
 
 async function send({ module, name, args, activity, limits }: Task): Promise<Outcome> {
   const request: Request = { name, args, megabytes: limits.megabytes };
-  // Copying a large file takes a while, so other calls get a turn before and after.
-  await setImmediate();
   // The pool passes a message on twice. As bytes that is cheap, and a Buffer stays a Buffer.
-  const message = serialize(request);
-  await setImmediate();
+  const message = await timeSliced(() => serialize(request));
   // Real time, whatever clock the caller runs on: it bounds the CPU's work.
   const signal = AbortSignal.timeout(limits.seconds * SECOND);
   try {
-    return deserialize(await pool.run(message, { filename: module, signal, transferList: [message.buffer] }));
+    const reply = await timeSliced(() =>
+      pool.run(message, { filename: module, signal, transferList: [message.buffer] }),
+    );
+    return await timeSliced(() => deserialize(reply));
   } catch (error) {
     if (signal.aborted) {
       throw new Failure('too-large', `${activity} takes over the limit of ${limits.seconds} seconds.`, {

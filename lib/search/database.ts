@@ -1,9 +1,9 @@
 import type { SQLInputValue } from 'node:sqlite';
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Failure, isFailure } from '../platform/errors.ts';
 import { codeOf } from '../platform/local/folder.ts';
 import { SqliteFile } from '../platform/sqlite.ts';
+import { timeSliced } from '../platform/time-slice.ts';
 
 interface State {
   revision: string | null;
@@ -70,12 +70,9 @@ export class IndexDatabase extends SqliteFile {
     return row;
   }
 
-  /** One step of long work: a write transaction, with the event loop free before it. */
+  /** One step of long work: a write transaction, which lets other calls go first. */
   writeInTurn<T>(work: () => T): Promise<T> {
-    return this.#oneAtATime(async () => {
-      await yieldToOthers();
-      return this.transaction('write', work);
-    });
+    return this.#oneAtATime(() => timeSliced(() => this.transaction('write', work)));
   }
 
   /** Holds back `writeInTurn` while a worker writes to the file, since waiting for its lock would block the event loop. */

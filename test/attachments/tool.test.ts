@@ -117,7 +117,8 @@ test('later parts come from the stored text, even in another process', async () 
   const first = await get('long.pdf');
   // Sync kept only the text, so extracting it again would take a download.
   const stored = await Array.fromAsync(world.runtime.blobs.list(''));
-  assert.ok(!stored.some(({ name }) => name.endsWith(contentName(files['long.pdf']))));
+  const pdfName = await contentName(files['long.pdf']);
+  assert.ok(!stored.some(({ name }) => name.endsWith(pdfName)));
   const other = await world.another();
   const before = world.simulator.requests.length;
   const second = await other.call('get_attachment', argsFor('long.pdf', { cursor: first.nextCursor }));
@@ -137,8 +138,8 @@ test('text that an earlier release stored, without form fields, is extracted aga
   const located = await view.findPage(world.page.id);
   const isForm = ([, download]) => download.extraction?.size === files['form.pdf'].length;
   const [resource] = Object.entries(located.page.downloads).find(isForm);
-  await putText(runtime.blobs, contentName('Claim form'), 'Claim form');
-  await view.commit(noteDownload(located, resource, { text: contentName('Claim form'), extraction: undefined }));
+  await putText(runtime.blobs, await contentName('Claim form'), 'Claim form');
+  await view.commit(noteDownload(located, resource, { text: await contentName('Claim form'), extraction: undefined }));
   const search = () => world.call('search_pages', { query: '"Müller"' });
   assert.equal((await search()).total, 0);
 

@@ -138,7 +138,7 @@ test('a lost blob is fetched again, and never reads as still being indexed', asy
   const { source, matches } = await search(restarted, 'gooseberry');
   assert.deepEqual([source, titles(matches)], ['onenote', ['Pudding']]);
 
-  await world.runtime.blobs.delete(contentName('gooseberry fool'));
+  await world.runtime.blobs.delete(await contentName('gooseberry fool'));
   await dropSearchIndex(world.runtime);
   const again = await world.another();
   await again.sweep();

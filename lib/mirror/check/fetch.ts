@@ -76,11 +76,11 @@ export async function uploadCopy(context: Context, located: LocatedPage, fetched
     if (text !== undefined && name && (repair || name !== storedName)) await putText(runtime.blobs, name, text);
   };
   const ink = await inkFields(fetched.ink, page.copy);
-  const html = contentName(fetched.html);
+  const html = await contentName(fetched.html);
   const filesDue = html === page.copy?.html ? page.copy.filesDue : fetched.html.includes('<object');
   const copy: Copy = { html, ...ink, filesDue, fetchedAt: fetched.fetchedAt };
   const words = fetched.recognised && JSON.stringify(fetched.recognised);
-  if (words) copy.recognised = contentName(words);
+  if (words) copy.recognised = await contentName(words);
   copy.unchangedSince = await keepVersions(context, located, fetched, copy);
   await Promise.all([
     upload(fetched.html, copy.html, page.copy?.html),
@@ -100,7 +100,7 @@ export async function uploadCopy(context: Context, located: LocatedPage, fetched
 /** Typed pages often come with an ink part that is empty, which is not worth keeping. */
 async function inkFields(inkml: string | undefined, known: Copy | undefined): Promise<Pick<Copy, 'ink' | 'inkId'>> {
   if (!inkml) return {};
-  const name = contentName(inkml);
+  const name = await contentName(inkml);
   if (name === known?.ink) return { ink: name, inkId: known.inkId };
   const { id, damage } = await compute.parseInk(inkml);
   if (id) return { ink: name, inkId: id };

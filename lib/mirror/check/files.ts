@@ -37,7 +37,7 @@ export async function storedFile(
   const download = downloadOf(located, attachment);
   const bytes = download?.bytes && (await runtime.blobs.get(download.bytes).catch(ignoring('store-unavailable')));
   // Release 0.1.0 kept the empty download of a file that was not ready.
-  const isIntact = bytes && bytes.length > 0 && contentName(bytes) === download.bytes;
+  const isIntact = bytes && bytes.length > 0 && (await contentName(bytes)) === download.bytes;
   return isIntact ? { bytes, type: download.type } : undefined;
 }
 
@@ -60,7 +60,7 @@ export async function downloadFile(context: Context, located: LocatedPage, attac
     session.at(location).resource(urlOf(attachment), { maxBytes: MAX_ATTACHMENT_BYTES });
   const file = await noticingLock(context, id, () => withSource(context, download));
   await keep(context, located, attachment, async () => {
-    const name = contentName(file.bytes);
+    const name = await contentName(file.bytes);
     await context.runtime.blobs.put(name, file.bytes);
     return { bytes: name, type: file.type };
   });
@@ -84,7 +84,7 @@ export async function uploadFileText(
   { kind: _, text, ...details }: TextAttachment,
   size: number,
 ) {
-  const name = contentName(text);
+  const name = await contentName(text);
   await putText(runtime.blobs, name, text);
   return { text: name, extraction: { version: EXTRACTION_VERSION, size, ...details } };
 }

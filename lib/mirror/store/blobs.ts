@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { FORMAT, parseStored } from '../../platform/documents.ts';
 import { digest } from '../../platform/hash.ts';
 import type { Blobs } from '../../platform/ports.ts';
+import { timeSliced } from '../../platform/time-slice.ts';
 
 export const MIRROR_PREFIX = 'mirror/';
 export const CONTENT_PREFIX = `${MIRROR_PREFIX}content/`;
@@ -12,11 +13,12 @@ export const CONTENT_PREFIX = `${MIRROR_PREFIX}content/`;
 const SMALL_BYTES = 16_384;
 
 /** Text is stored compressed and a file as it is, so the same bytes need a name for each. */
-export const contentName = (content: string | Uint8Array): string =>
-  CONTENT_PREFIX + digest(content) + (typeof content === 'string' ? '' : '.file');
+export const contentName = (content: string | Uint8Array): Promise<string> =>
+  timeSliced(() => CONTENT_PREFIX + digest(content) + (typeof content === 'string' ? '' : '.file'));
 
 export async function putText(blobs: Blobs, name: string, text: string): Promise<void> {
-  await blobs.put(name, await (text.length < SMALL_BYTES ? gzipSync : promisify(gzip))(text, { level: 1 }));
+  const compress = text.length < SMALL_BYTES ? gzipSync : promisify(gzip);
+  await blobs.put(name, await timeSliced(() => compress(text, { level: 1 })));
 }
 
 /** A blob that fails gzip's checksum counts as missing, so that it is fetched again. */

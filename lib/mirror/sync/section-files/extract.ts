@@ -32,7 +32,7 @@ export interface Downloaded {
 }
 
 async function upload({ runtime }: Context, { extract }: PageRecord, text: string): Promise<string> {
-  const name = contentName(text);
+  const name = await contentName(text);
   if (!blobsOfExtract(extract).includes(name)) await putText(runtime.blobs, name, text);
   return name;
 }
