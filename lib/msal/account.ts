@@ -6,7 +6,7 @@ import type { Runtime } from '../platform/runtime.ts';
 import { homeAccountId } from './cache.ts';
 import { pastedToken } from './pasted.ts';
 import { isFilesScope } from './scopes.ts';
-import { recentSignIn, type SignIn } from './store.ts';
+import { readSignIns, recentSignIn, type SignIn } from './store.ts';
 
 export interface AccountKey {
   /** An opaque digest, safe as a document id. */
@@ -44,6 +44,13 @@ export async function accountKey(runtime: Runtime): Promise<AccountKey | undefin
   const signIn = await recentSignIn(runtime);
   const key = signIn && keyOfSignIn(signIn);
   return key ? { key, identifies: 'account' } : undefined;
+}
+
+/** Whether the store holds a sign-in that is certainly of another account. */
+export async function hasOtherSignIn(runtime: Runtime, { key, identifies }: AccountKey): Promise<boolean> {
+  if (identifies !== 'account') return false;
+  const { current, previous } = await readSignIns(runtime);
+  return [current, previous].some((signIn) => signIn && keyOfSignIn(signIn) !== key);
 }
 
 /** Whether `bootstrap --files` made the sign-in that is in use. False for a pasted token, whose scopes are unknown. */

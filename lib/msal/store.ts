@@ -44,11 +44,13 @@ async function update(runtime: Runtime, change: (stored: Stored) => Stored | und
   return stored;
 }
 
-export async function readSignIn(runtime: Runtime): Promise<SignIn | undefined> {
+export async function readSignIns(runtime: Runtime): Promise<Stored> {
   const stored = await readDocument(runtime.documents, runtime.settings.FIRESTORE_CACHE_DOC, schema);
   remember(runtime, stored);
-  return stored?.current;
+  return stored ?? {};
 }
+
+export const readSignIn = async (runtime: Runtime): Promise<SignIn | undefined> => (await readSignIns(runtime)).current;
 
 export const lastSeenSignIn = ({ documents }: Runtime): SignIn | undefined => lastSeen.get(documents)?.signIn;
 

@@ -6,6 +6,7 @@ import { MINUTE } from '../../lib/simulator/clock.ts';
 import { anotherUser } from '../../lib/simulator/ids.ts';
 import { BRISK_QUIRKS } from '../../lib/simulator/quirks.ts';
 import { startSimulator } from '../../lib/simulator/server.ts';
+import { signIn } from '../msal/rig.ts';
 import { ALWAYS, CONTENT, smallAccount, titles } from '../support/accounts.ts';
 import { worldFor } from '../support/world.ts';
 
@@ -22,8 +23,8 @@ async function twoPeople(t) {
   account.addPage(account.addSection(account.addNotebook('Music'), 'Piano'), page);
   const simulator = await startSimulator({ account, clock: world.clock, quirks: BRISK_QUIRKS, limits: false });
   t.after(simulator.close);
-  const signedInTo = ({ graphUrl, signIn }, kind) =>
-    world.another({ GRAPH_BASE_URL: graphUrl, ONENOTE_ACCESS_TOKEN: signIn.pastedToken(kind) });
+  const signedInTo = (to, kind) =>
+    world.another({ GRAPH_BASE_URL: to.graphUrl, ONENOTE_ACCESS_TOKEN: to.signIn.pastedToken(kind) });
   return { world, other: simulator, signedInTo };
 }
 
@@ -59,6 +60,18 @@ test('a token that cannot be recognised is shown no mirror, until it can be', as
   world.simulator.clearFaults();
   assert.equal(await world.spent(() => unknown.sync()), 2);
   assert.equal(await world.spent(() => unknown.sync()), 1);
+});
+
+test("while OneNote is down, a format 1 mirror is closed to an account other than its sign-in's", async (t) => {
+  const { world, other, signedInTo } = await twoPeople(t);
+  const env = { ONENOTE_ACCESS_TOKEN: '', ONENOTE_CLIENT_ID: 'app', ONENOTE_AUTHORITY: world.simulator.authority };
+  const owner = await world.another(env);
+  await signIn(owner.runtime);
+  await world.runtime.documents.delete(REGISTRY);
+  for (const simulator of [world.simulator, other]) simulator.inject({ status: 503, times: ALWAYS });
+  const read = ['get_page_content', { pageId: world.soup.id }];
+  assert.equal((await (await signedInTo(other, 'jwt')).attempt(...read)).error, 'unavailable');
+  assert.match((await owner.call(...read)).text, /barley/);
 });
 
 test("a reset drops every account's mirror, and each is still recognised", async (t) => {

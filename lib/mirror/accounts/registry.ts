@@ -1,7 +1,7 @@
 // Which space belongs to which account. A sign-in names its account. A pasted token may not, and format 1 did not
 // record it, so there an account is recognised by the ids of its notebooks.
 import { z } from 'zod';
-import type { AccountKey } from '../../msal/account.ts';
+import { type AccountKey, hasOtherSignIn } from '../../msal/account.ts';
 import { FORMAT, parseStored, untilUncontended, updateDocument } from '../../platform/documents.ts';
 import { type Failure, ignoring, isFailure } from '../../platform/errors.ts';
 import { documentPath } from '../../platform/paths.ts';
@@ -90,7 +90,8 @@ export function chooseSpace(runtime: Runtime, key: AccountKey, listNotebooks: No
     } catch (failure) {
       if (!isFailure(failure) || isFailure(failure, 'store-unavailable', 'unsupported')) throw failure;
       // Straight after an upgrade, the only mirror there is has to open even while OneNote is down.
-      return { value: { space: version === null ? ROOT_SPACE : undefined, failure } };
+      const isPresumed = version === null && !(await hasOtherSignIn(runtime, key));
+      return { value: { space: isPresumed ? ROOT_SPACE : undefined, failure } };
     }
     const next = [...entries.filter(({ space }) => space !== entry.space), labelled(entry, key)];
     const saved = await runtime.documents.put(
