@@ -12,7 +12,7 @@ export const saveTranscript = defineTool({
   title: 'Save handwriting transcripts',
   description:
     "Saves your transcript of a page's handwriting, which makes it searchable. OneNote itself is not changed. " +
-    "Use it after reading ink that has no current transcript; inkId is the page's ink.id. Write checkboxes as - [ ] and - [x]. " +
+    "Use it after reading ink that has no current transcript; inkId is the page's ink.id. Leave out typed text under the ink. Write checkboxes as - [ ] and - [x]. " +
     'Give the whole text, or one tile at a time with tile, or several whole pages as pages.',
   effect: 'stores',
   input: {

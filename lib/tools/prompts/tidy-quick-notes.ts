@@ -15,6 +15,7 @@ export const tidyQuickNotes: Prompt = {
       'if none does. Then stop, and wait for my answer.',
     'Once I agree, set the titles first with update_page_title, since a moved page gets a new id. Then file them all in ' +
       'one call of move_pages.',
-    'Tell me which were moved, which are queued and until when, which were refused and why, and whether more remain.',
+    'Tell me which were moved, which are queued and until when, which were refused and why, and whether more remain. ' +
+      'Say that OneNote still shows any original that is pending, and until when.',
   ],
 };

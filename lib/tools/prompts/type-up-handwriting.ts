@@ -10,8 +10,8 @@ export const typeUpHandwriting: Prompt = {
   steps: ({ path }) => [
     `Take the next ten, and no more: ${toolCall('list_recent_pages', { path, untranscribedInk: true, top: 10 })}`,
     'Read each with get_page_content, and look at every tile. Where writing is hard to read, zoom in with view_page and a region.',
-    'Write down exactly what is there, in its own language and spelling. Put [illegible] for what you cannot read, never a ' +
-      'guess, and describe a drawing in a few words in square brackets.',
+    'Write down the handwriting exactly, in its own language and spelling, and none of the typed text or pictures under it. ' +
+      'Put [illegible] for what you cannot read, never a guess. In square brackets, say what a drawing shows or what ink marks.',
     'Save each page with save_transcript, giving its pageId and its ink.id as inkId, before you read the next.',
     'Tell me which pages are done and which words you were unsure of. If more remain, ask whether to go on.',
   ],

@@ -16,7 +16,8 @@ export const weeklyReview: Prompt = {
       'review only what changed. Where its history does not reach that far back, review the whole page.',
     `List what is still open, however old: ${toolCall('list_todos', { path, status: 'open' })}`,
     'Write a short review: what happened, by topic; decisions; open questions; and the open to-dos, with any that are ' +
-      'overdue or have waited longest first. Name the page behind each point.',
+      'overdue or have waited longest first. A to-do that was carried from page to page is one to-do, and is done if its ' +
+      'latest copy is ticked. Name the page behind each point.',
     'End with the three things that you would do next.',
   ],
 };
