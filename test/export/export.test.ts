@@ -385,3 +385,52 @@ test('the command refuses a second run at once, and a killed run is finished by 
     names.map((name) => `Boat/Log/${name}`),
   );
 });
+
+const WAYS_OUT = {
+  'the user moves it': ({ account, soup, plans }) => account.movePage(soup, plans),
+  'the user moves and renames it': ({ account, soup, plans }) =>
+    account.editPage(account.movePage(soup, plans), { title: 'Broth' }),
+  'its section moves': ({ account, recipes, projects }) => account.moveSection(recipes, projects),
+  'we move it': ({ call, soup, plans }) => call('move_page', { pageId: soup.id, sectionId: plans.id }),
+};
+for (const [how, leave] of Object.entries(WAYS_OUT)) {
+  test(`a page that leaves the path keeps its file until its new place is exported, when ${how}`, async (t) => {
+    const world = await exportWorld(t);
+    await world.run();
+    await leave(world);
+    // The mirror first lacks the page's new place, and then has it.
+    for (const step of [() => undefined, world.sync]) {
+      await step();
+      assert.deepEqual(gapsOf(await world.again({ path: 'Home' })), ['movedAway Home/Recipes/Soup.md']);
+      assert.ok(world.files().includes('Home/Recipes/Soup.md'));
+    }
+    await world.again({ path: 'Work' });
+    const { gaps, removed } = await world.again({ path: 'Home' });
+    assert.deepEqual([gaps, removed], [[], ['Home/Missing from this export.md', 'Home/Recipes/Soup.md']]);
+  });
+}
+
+test('a page that the user moves into a frozen notebook keeps its file, until the user removes that', async (t) => {
+  const world = await exportWorld(t, { env: { MIRROR_FROZEN_NOTEBOOKS: 'Work' } });
+  await world.run();
+  world.clock.advance(HOUR);
+  world.account.movePage(world.soup, world.plans);
+  const report = await world.again();
+  assert.deepEqual([gapsOf(report), report.removed], [['frozen Work', 'movedAway Home/Recipes/Soup.md'], []]);
+  fs.rmSync(world.at('Home/Recipes/Soup.md'));
+  assert.deepEqual(gapsOf(await world.again()), ['frozen Work']);
+});
+
+test("a move's hidden original keeps its file and is reported, once the user has deleted the copy", async (t) => {
+  const world = await exportWorld(t);
+  await world.run();
+  world.account.touch(world.recipes);
+  const moved = await world.call('move_page', { pageId: world.soup.id, sectionId: world.plans.id });
+  assert.equal(moved.originalPending, true);
+  world.account.deletePage(world.account.page(moved.id));
+  const report = await world.again();
+  assert.deepEqual([gapsOf(report), report.removed], [['outdated Home/Recipes/Soup'], []]);
+  await world.sync();
+  const mended = await world.again();
+  assert.deepEqual([mended.gaps, mended.removed], [[], ['Missing from this export.md']]);
+});

@@ -30,6 +30,7 @@ import {
 } from './gaps.ts';
 import type { DocumentEntry, FolderEntry } from './journal.ts';
 import { DocumentPaths, layOutFolders } from './layout.ts';
+import { movesWithoutCopy } from './moves.ts';
 import { indexMarkdown, type OutlinedPage, outlineOf } from './outline.ts';
 import { type Exporting, exportPage } from './page.ts';
 import { type Area, ancestry, isWithin, refuseOtherOrigin, removalsOf } from './removal.ts';
@@ -40,6 +41,10 @@ export { groupGaps } from './gaps.ts';
 const AT_ONCE = 8;
 /** GitHub shows a file of this name under the folder's listing. */
 const INDEX_TITLE = 'README';
+const COPY_IS_GONE = {
+  kind: 'conflict',
+  message: 'It was being moved, and its copy is gone. Run sync, which brings the original back.',
+};
 
 export interface ExportOptions extends FillOptions {
   /** Of a notebook, a group or a section. */
@@ -105,7 +110,7 @@ class Export implements Exporting {
   async run(onPage: ExportOptions['onPage']): Promise<ExportReport> {
     const { journal } = this.destination;
     const listed = this.#area.sections.filter(({ state }) => state !== 'missing');
-    this.#removeGone(listed);
+    await this.#removeGone(listed);
     const earlierFolders = [...journal.folders.values()];
     const folders = layOutFolders(this.destination, this.call.mirror.catalog);
     journal.folders = this.#withFoldersInUse(folders);
@@ -140,12 +145,32 @@ class Export implements Exporting {
     return openPage(await openCall(this.#mirror, 'background'), page.id);
   }
 
-  #removeGone(listed: StoredSection[]): void {
+  async #removeGone(listed: StoredSection[]): Promise<void> {
+    const { journal, disk } = this.destination;
     // A section's index goes by the section's id.
     const wanted = new Set(listed.flatMap(({ section, pages }) => [section.id, ...pages.map(({ page }) => page.id)]));
-    const { due, postponed } = removalsOf(this.call, this.destination.journal, this.#area, wanted);
+    for (const id of await this.#reportHiddenOriginals(listed)) wanted.add(id);
+    const { due, postponed, movedAway } = await removalsOf(this.call, journal, this.#area, wanted);
+    for (const document of movedAway) {
+      // The user may have removed the file, which settles the doubt.
+      if (disk.stat(document.path) === undefined) due.push(document);
+      else this.gaps.push({ kind: 'movedAway', place: document.path, isPassing: false });
+    }
     for (const { id, parentId } of due) if (this.destination.remove(id) && id !== parentId) this.#counts.removed++;
     for (const { path } of postponed) this.gaps.push(gapFrom('postponed', path));
+  }
+
+  /** Returns their ids and their copies', so that whichever has files keeps them. */
+  async #reportHiddenOriginals(listed: StoredSection[]): Promise<string[]> {
+    const pageIds: string[] = [];
+    for (const { pageId, title, source, copy } of await movesWithoutCopy(this.call)) {
+      const stored = listed.find(({ section }) => section.id === source.id);
+      if (!stored || stored.section.summary?.problem?.kind === 'locked') continue;
+      const place = `${this.call.mirror.pathOf(stored.section)}/${title}`;
+      this.gaps.push(gapFrom(this.#pathOf(pageId) ? 'outdated' : 'page', place, COPY_IS_GONE));
+      pageIds.push(pageId, copy?.id ?? '');
+    }
+    return pageIds;
   }
 
   /** The journal also keeps the folders that OneNote no longer has, while they hold documents. */
@@ -163,7 +188,7 @@ class Export implements Exporting {
     const copies = pages.filter(({ state }) => state !== 'missing').map(({ page }) => page);
     const [index, ...documents] = paths.place([{ id: section.id, title: INDEX_TITLE }, ...copies], folder);
     for (const [at, document] of documents.entries())
-      this.#placed.set(document.id, { ...document, linkId: copies[at]?.linkId });
+      this.#placed.set(document.id, { ...document, linkId: copies[at]?.linkId, created: copies[at]?.created });
     return index ? [{ name: section.name, index, pages }] : [];
   }
 

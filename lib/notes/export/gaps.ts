@@ -19,6 +19,7 @@ const HEADINGS = {
   frozen: 'Frozen notebooks, which are not checked for changes',
   edited: 'Pages not updated because you changed their files (move a file away to get the new version)',
   postponed: 'Files of deleted or moved pages, kept until the rest is exported',
+  movedAway: 'Files kept because their pages may have moved outside this path or into a frozen notebook',
 };
 
 export interface Gap {

@@ -36,6 +36,8 @@ const document = z.object({
   path,
   /** A hash of all that it was made from. Absent while it is unfinished. */
   version: z.string().optional(),
+  /** When the page was made, which a move keeps. */
+  created: z.string().optional(),
   /** The GUID that links name it by, and those that its own links name. */
   linkId: z.string().optional(),
   links: z.array(z.string()).optional(),

@@ -5,8 +5,7 @@ import { digest } from '../../platform/hash.ts';
 import type { Call } from '../call.ts';
 import { isGapList } from './gaps.ts';
 import type { DocumentEntry, FolderEntry, Journal } from './journal.ts';
-import { SHORTEST_LIMIT } from './layout.ts';
-import { safeName } from './names.ts';
+import { mayHaveMovedAway, nameKey } from './moves.ts';
 
 /** The part of the account that a run exports. */
 export interface Area {
@@ -46,10 +45,13 @@ export interface Removals {
   due: DocumentEntry[];
   /** Gone from their section, and perhaps moved to a part that is not exported yet. */
   postponed: DocumentEntry[];
+  /** Gone from their section, and perhaps moved to a part that this run does not export. */
+  movedAway: DocumentEntry[];
 }
 
 /** `wanted` are the ids of the documents that the sections have now. */
-export function removalsOf({ runtime, mirror }: Call, journal: Journal, area: Area, wanted: Set<string>): Removals {
+export async function removalsOf(call: Call, journal: Journal, area: Area, wanted: Set<string>): Promise<Removals> {
+  const { runtime, mirror } = call;
   const { survey } = area;
   const sections = new Map(area.sections.map((stored) => [stored.section.id, stored]));
 
@@ -63,22 +65,29 @@ export function removalsOf({ runtime, mirror }: Call, journal: Journal, area: Ar
   }
 
   const lacking = area.sections.flatMap(({ pages }) => pages.filter(({ state }) => state === 'missing'));
-  const failedTitles = new Set(lacking.map(({ page }) => safeName(page.title, SHORTEST_LIMIT)));
+  const failedTitles = new Set(lacking.map(({ page }) => nameKey(page.title)));
   const isUnfinished =
     survey.failure !== undefined ||
     survey.looksEmptied ||
     survey.sectionsUnlisted + survey.notebooksUnchecked + survey.pagesMissing > 0;
 
-  const removals: Removals = { due: [], postponed: [] };
+  const removals: Removals = { due: [], postponed: [], movedAway: [] };
+  const gone: DocumentEntry[] = [];
   for (const document of journal.documents.values()) {
     const { id, parentId = '', name } = document;
     if (wanted.has(id) || isGapList(id)) continue;
     const stored = sections.get(parentId);
     const isLocked = stored?.section.summary?.problem?.kind === 'locked';
-    const isInDoubt =
-      isUnfinished || stored?.state === 'unconfirmed' || failedTitles.has(safeName(name, SHORTEST_LIMIT));
+    const isInDoubt = isUnfinished || stored?.state === 'unconfirmed' || failedTitles.has(nameKey(name));
     if (isLocked) removals.due.push(document);
-    else if (isGone(parentId)) removals[isInDoubt ? 'postponed' : 'due'].push(document);
+    else if (isGone(parentId)) (isInDoubt ? removals.postponed : gone).push(document);
+  }
+  if (gone.length === 0) return removals;
+
+  const mayHaveMoved = await mayHaveMovedAway(call, journal, area.sections);
+  for (const document of gone) {
+    const isPage = document.id !== document.parentId;
+    removals[isPage && mayHaveMoved(document) ? 'movedAway' : 'due'].push(document);
   }
   return removals;
 }
