@@ -297,3 +297,41 @@ test('a line from between two blank ones comes back apart from both its neighbou
   assert.match((await world.undo(await world.edit('mid', ''))).note, /1 blank line more/);
   assert.match(await world.read(world.pageId, 'html'), /<p>a<\/p><br\/><p>mid<\/p><br\/>\s*<br\/><p>b<\/p>/);
 });
+
+/** A page that was appended to and then moved, and whose original is still to go. */
+async function halfMovedWorld(t) {
+  const world = await worldWithPage(t, '<p>alpha</p>');
+  const start = world.now();
+  const append = await world.call('append_to_page', { pageId: world.pageId, markdown: 'gamma' });
+  const move = await world.call('move_page', { pageId: world.pageId, sectionId: world.archive.id });
+  assert.equal(move.originalPending, true);
+  async function changesTo(pageId) {
+    const { changes = [], complete } = await world.call('get_page_changes', { pageId, since: start });
+    return { complete, ids: changes.map(({ changeId }) => changeId) };
+  }
+  return { ...world, append, move, changesTo };
+}
+
+test('when both pages of a move stay, each has its own history, and the move cannot be undone', async (t) => {
+  const { append, move, ...world } = await halfMovedWorld(t);
+  const undoOnCopy = await world.undo(append);
+  world.type('alpha', 'mine');
+  await world.sync();
+  assert.deepEqual(await world.changesTo(world.pageId), { complete: true, ids: [append.changeId] });
+  assert.deepEqual((await world.changesTo(move.id)).ids, [undoOnCopy.changeId]);
+  assert.match(await world.refusal('undo_change', { changeId: move.changeId }), /that move failed/);
+
+  world.account.deletePage(world.account.page(move.id));
+  await world.sweep();
+  assert.deepEqual(await world.changesTo(world.pageId), { complete: true, ids: [append.changeId] });
+  assert.deepEqual([(await world.undo(append)).id, await world.read()], [world.pageId, 'mine']);
+});
+
+test('the original of a move keeps its history when the user deletes the copy', async (t) => {
+  const { append, move, ...world } = await halfMovedWorld(t);
+  world.account.deletePage(world.account.page(move.id));
+  world.clock.advance(5 * MINUTE);
+  await world.sync();
+  await world.sweep();
+  assert.deepEqual([(await world.undo(append)).id, await world.read()], [world.pageId, 'alpha']);
+});

@@ -13,6 +13,7 @@ import type { Runtime } from '../../platform/runtime.ts';
 import { getRecord, putRecord } from '../store/blobs.ts';
 import type { LocatedPage } from '../store/records.ts';
 import type { View } from '../store/view.ts';
+import { dividedAt, withOwnBlobs } from './failed-moves.ts';
 import { keyOf, type OwnChange, type PageHistory, patchSchema, type Version, versionContentSchema } from './records.ts';
 import { inkIdOf, type SeenPage, versionOf, withSeenPages } from './seen-pages.ts';
 import { newBlobName, readHistory, reviseHistory } from './storage.ts';
@@ -85,7 +86,7 @@ export class History {
     for (let moves = 0; key && moves < MAX_MOVES_FOLLOWED; moves++) {
       const history = await readHistory(this.#runtime, key);
       const change = history?.changes.find(({ id }) => isSameChange(id, changeId));
-      if (history && change) return { pageId: history.pageId, change, changes: history.changes };
+      if (history && change) return { ...history, change };
       key = history?.movedTo && keyOf(history.movedTo);
     }
     return undefined;
@@ -140,6 +141,20 @@ export class History {
     });
     const signpost = { ...this.#whereabouts(former), title: '', versions: [], changes: [], movedTo: moved.page.id };
     await reviseHistory(runtime, former.page.id, () => signpost, { keepsBlobs: true });
+  }
+
+  /** Gives the original of a failed move its history back. Doing so again changes nothing. */
+  async handBack(original: LocatedPage, moveId: string): Promise<void> {
+    const runtime = this.#runtime;
+    const found = await this.findChange(moveId);
+    if (!found || found.pageId === original.page.id) return;
+    const handed = await withOwnBlobs(runtime, dividedAt(found, found.change).original);
+    await reviseHistory(runtime, original.page.id, () => ({ ...this.#whereabouts(original), ...handed }));
+    await reviseHistory(runtime, found.pageId, (history) => {
+      if (!history?.changes.some(({ id }) => id === found.change.id)) return undefined;
+      // With no creation time, the original cannot be taken for the place that the user has moved the copy to.
+      return { ...history, ...dividedAt(history, found.change).copy, created: undefined };
+    });
   }
 
   /** For a page that OneNote no longer has. If the user moved it, its history follows, and this is where it went. */

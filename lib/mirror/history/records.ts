@@ -77,7 +77,7 @@ export const keyOf = (pageId: string): string => digest(pageId).slice(0, 16);
 
 export const historyPath = ({ settings }: Runtime, key: string): string => documentPath(settings, 'history', key);
 
-export function blobsOfHistory(history: PageHistory | undefined): string[] {
+export function blobsOfHistory(history: Pick<PageHistory, 'versions' | 'changes'> | undefined): string[] {
   const ofVersions = history?.versions.map(({ blob }) => blob) ?? [];
   const ofPatches = history?.changes.flatMap(({ patch }) => patch ?? []) ?? [];
   const ofFiles = history?.changes.flatMap(({ files }) => files.map(({ blob }) => blob)) ?? [];

@@ -9,6 +9,7 @@ import type { Call } from '../../call.ts';
 import { keepClaim, tryClaim } from '../claim.ts';
 import { withGraphAt } from '../graph.ts';
 import { passOnFirstId } from '../page-state.ts';
+import { recordFailedMove } from '../undo/record.ts';
 import { isOpen, type MoveJob, type Place, readJobs, saveJob, sectionAt } from './jobs.ts';
 
 /** From this many pages on, one listing is cheaper than a request for each. */
@@ -130,6 +131,7 @@ export class Batch {
   async fail(job: MoveJob, message: string): Promise<void> {
     // The copy stays too, and the caller may well go on with that one.
     if (job.copy) await passOnFirstId(this.call, job, job.copy.id);
+    await recordFailedMove(this.call, job);
     const change = showPageAgain(job.pageId);
     await this.call.mirror.changes.report([{ sectionId: job.source.id, change }]);
     await this.save(job, { failure: { message } });

@@ -79,3 +79,11 @@ export function recordMove(call: Call, job: MoveJob, page: PageInfo, content: Pa
     await history.add(arrived, seenPages, { ...change, sectionIds, wasSubpage: (original.page.level ?? 0) > 0 });
   });
 }
+
+/** The original stays, so the history that `recordMove` handed to the copy goes back, and the move cannot be undone. */
+export async function recordFailedMove(call: Call, job: MoveJob): Promise<void> {
+  if (job.kind === 'copy' || !job.copy) return;
+  const page = { id: job.pageId, title: job.title, created: job.created, stamp: '', addedAt: 0 };
+  const original = { section: sectionAt(call, job.source), page };
+  await unlessDown(call, () => call.mirror.history.handBack(original, changeIdOfJob(job)));
+}
