@@ -5,15 +5,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ResvgRenderOptions } from '@resvg/resvg-js';
 import { type ChildNode, type Element, isCDATA, isTag, isText, Text } from 'domhandler';
-import { findOne, textContent } from 'domutils';
+import { findAll, findOne, textContent } from 'domutils';
 import { decodeHTML, decodeHTMLAttribute } from 'entities';
 import { parseDocument } from 'htmlparser2';
 import sharp from 'sharp';
 import { Failure } from '../../platform/errors.ts';
 import { loadResvg } from '../../platform/resvg.ts';
+import { colorOnWhite } from '../model/color.ts';
+import { backgroundOf, styleOf } from '../model/style.ts';
 import { element, toXhtml } from '../model/xhtml.ts';
 import type { Upload } from '../write/parts.ts';
 import { FONT_FAMILY, SvgFont } from './svg-font.ts';
+import { refusal, SvgStyle } from './svg-style.ts';
 
 /** Twice the size at which it is shown, so that it stays sharp on a dense screen. */
 const SHARPNESS = 2;
@@ -25,21 +28,7 @@ const XML_NAME = /^[a-z][\w.-]*$/i;
 /** A part of the same SVG, or a picture that cannot name anything in turn. */
 const SAFE_REFERENCE = /^(#|data:image\/(png|jpe?g|gif);base64,)/;
 
-const refusal = (cause: string): Failure => new Failure('invalid', `Nothing was written. The SVG ${cause}`);
-
-/** resvg ignores CSS's `font` shorthand. Its family makes no difference, as there is only one. */
-function withFontExpanded(css: string): string {
-  return css.replace(/(?<![\w-])font\s{0,9}:([^;{}]{1,200})/g, (_, value: string) => {
-    const longhands = [
-      ['font-style', /\b(italic|oblique)\b/],
-      ['font-weight', /\b(bold|[1-9]00)(?=\s)/],
-      ['font-size', /[\d.]+(px|pt|em|%)/],
-    ] as const;
-    return longhands.map(([property, pattern]) => `${property}:${pattern.exec(value)?.[0] ?? 'inherit'}`).join(';');
-  });
-}
-
-function safeAttributes({ name: owner, attribs }: Element): Record<string, string> {
+function safeAttributes({ name: owner, attribs }: Element, style: SvgStyle): Record<string, string> {
   const safe: Record<string, string> = {};
   for (const [written, encoded] of Object.entries(attribs)) {
     const name = written === 'xlink:href' ? 'href' : written;
@@ -52,25 +41,39 @@ function safeAttributes({ name: owner, attribs }: Element): Record<string, strin
         `has a <${owner}> that refers to something outside it, and nothing is fetched or read. Embed a PNG or JPEG as a data: address.`,
       );
     }
-    safe[name] = name === 'style' ? withFontExpanded(value) : value;
+    if (name === 'href') safe.href = value;
+    else safe[name] = name === 'style' ? style.css(value) : style.value(name, value);
   }
   return safe;
 }
 
-function safeCopy(node: ChildNode, font: SvgFont, inText: boolean, depth: number): ChildNode[] {
-  if (isText(node) || isCDATA(node)) {
-    const text = isText(node) ? decodeHTML(node.data) : textContent(node);
-    return [new Text(inText ? font.respell(text) : withFontExpanded(text))];
-  }
-  if (!isTag(node) || !XML_NAME.test(node.name) || /^(title|desc|metadata|script)$/.test(node.name)) return [];
+function textOf(node: ChildNode): string {
+  return isText(node) ? decodeHTML(node.data) : textContent(node);
+}
+
+const sheetOf = (style: Element): string => style.children.map(textOf).join('');
+
+function styleSources(root: Element): string[] {
+  const elements = findAll(() => true, [root]);
+  return elements.map((node) =>
+    node.name === 'style' ? sheetOf(node) : decodeHTMLAttribute(node.attribs.style ?? ''),
+  );
+}
+
+function safeCopy(node: ChildNode, font: SvgFont, style: SvgStyle, inText: boolean, depth: number): ChildNode[] {
+  if (isText(node) || isCDATA(node)) return inText ? [new Text(font.respell(textOf(node)))] : [];
+  if (!isTag(node) || !XML_NAME.test(node.name) || /^(title|desc|metadata|script|animate\w*|set)$/.test(node.name))
+    return [];
   if (depth > MAX_DEPTH) throw refusal(`is nested more than ${MAX_DEPTH} levels deep, which is the limit.`);
   if (node.name === 'foreignObject') {
     const hasFallback = node.parent && isTag(node.parent) && node.parent.name === 'switch';
     if (hasFallback) return [];
     throw refusal('has a <foreignObject>, which cannot be drawn. Write its words as <text>.');
   }
-  const children = node.children.flatMap((child) => safeCopy(child, font, inText || node.name === 'text', depth + 1));
-  return [element(node.name, safeAttributes(node), children)];
+  if (node.name === 'style') return [element('style', {}, [new Text(style.css(sheetOf(node)))])];
+  const holdsText = inText || node.name === 'text';
+  const children = node.children.flatMap((child) => safeCopy(child, font, style, holdsText, depth + 1));
+  return [element(node.name, safeAttributes(node, style), children)];
 }
 
 async function withFontFiles<T>(files: Buffer[], work: (paths: string[]) => Promise<T>): Promise<T> {
@@ -84,7 +87,8 @@ async function withFontFiles<T>(files: Buffer[], work: (paths: string[]) => Prom
   }
 }
 
-async function draw(svg: string, fontFiles: string[]): Promise<Upload> {
+async function draw(root: Element, fontFiles: string[]): Promise<Upload> {
+  const svg = toXhtml([root]);
   const { Resvg } = await loadResvg();
   const families = ['defaultFont', 'serif', 'sansSerif', 'cursive', 'fantasy', 'monospace'];
   const font = Object.fromEntries(families.map((family) => [`${family}Family`, FONT_FAMILY]));
@@ -99,7 +103,8 @@ async function draw(svg: string, fontFiles: string[]): Promise<Upload> {
   const { channels } = await picture.stats();
   if (channels.at(-1)?.max === 0) throw refusal('draws nothing. Check its viewBox and its shapes.');
   // Black lines on nothing would vanish on a dark page.
-  const bytes = await picture.flatten({ background: 'white' }).png().toBuffer();
+  const [r, g, b] = colorOnWhite(backgroundOf(styleOf(root))) ?? [255, 255, 255];
+  const bytes = await picture.flatten({ background: { r, g, b } }).png().toBuffer();
   const shown = Math.min(1, WIDEST_SHOWN / width);
   return { bytes, type: 'image/png', width: width * shown, height: height * shown };
 }
@@ -108,11 +113,11 @@ export async function rasteriseSvg(source: string): Promise<Upload> {
   const document = parseDocument(source, { xmlMode: true, decodeEntities: false });
   const root = findOne(({ name }) => name === 'svg', document.children, false);
   const font = new SvgFont();
-  const [copy] = root ? safeCopy(root, font, false, 0) : [];
+  const [copy] = root ? safeCopy(root, font, new SvgStyle(styleSources(root)), false, 0) : [];
   if (!copy || !isTag(copy)) throw refusal('has no <svg> element.');
   copy.attribs.xmlns = 'http://www.w3.org/2000/svg';
   return withFontFiles(font.files(), (fontFiles) =>
-    draw(toXhtml([copy]), fontFiles).catch((error: unknown) => {
+    draw(copy, fontFiles).catch((error: unknown) => {
       if (error instanceof Failure || !(error instanceof Error)) throw error;
       throw refusal(`cannot be drawn: ${error.message}`);
     }),
