@@ -1,7 +1,7 @@
 // Turns a page's stored blobs into the text that is indexed.
 import { compute } from '../compute/compute.ts';
 import type { RecognisedWords } from '../page/model/source.ts';
-import type { TaggedLine } from '../page/read/tagged-lines.ts';
+import type { TaggedLine } from '../page/read/nesting.ts';
 import { isFailure } from '../platform/errors.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Runtime } from '../platform/runtime.ts';
@@ -26,7 +26,7 @@ export const blobsOf = (page: IndexedPage): string =>
 
 /** An important or question tag on a ticked line is done too. */
 function withBoxState(tags: TaggedLine[]): TaggedLine[] {
-  const lineOf = ({ heading, context, text }: TaggedLine) => `${heading}\n${context}\n${text}`;
+  const lineOf = ({ unshown, heading, context, text }: TaggedLine) => [unshown, heading, context, text].join('\n');
   const boxes = new Map(tags.filter((tag) => tag.checkbox).map((tag) => [lineOf(tag), tag.done]));
   return tags.map((tag) => (tag.checkbox ? tag : { ...tag, done: boxes.get(lineOf(tag)) ?? false }));
 }

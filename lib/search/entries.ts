@@ -1,5 +1,5 @@
 // Every change to a page's rows. The caller holds the transaction.
-import type { TaggedLine } from '../page/read/tagged-lines.ts';
+import type { TaggedLine } from '../page/read/nesting.ts';
 import { checkboxesIn } from '../transcripts/checkboxes.ts';
 import { type Lookup, resolve, type TranscriptRecord } from '../transcripts/records.ts';
 import type { Content } from './content.ts';
@@ -70,7 +70,7 @@ export function removePages(database: IndexDatabase, keys: number[]): void {
 export function storedContent(database: IndexDatabase, key: number): Content {
   type TagRow = Record<'tag' | 'text', string> &
     Record<'checkbox' | 'done', number> &
-    Record<'heading' | 'context', string | null>;
+    Record<'heading' | 'context' | 'unshown', string | null>;
   const rows = database.all<TagRow>('SELECT * FROM tags WHERE page = ? AND NOT transcribed ORDER BY position', key);
   const tags = rows.map((row) => ({
     tag: row.tag,
@@ -79,6 +79,7 @@ export function storedContent(database: IndexDatabase, key: number): Content {
     done: row.done === 1,
     heading: row.heading ?? undefined,
     context: row.context ?? undefined,
+    unshown: row.unshown ?? undefined,
   }));
   const rest = database.one<Omit<Content, 'tags'>>(
     `SELECT content AS state, body, attachment, texts.recognised, alternatives, unread_files AS unreadFiles
@@ -95,11 +96,12 @@ function insertTags(
   typed: TaggedLine[],
   handwritten: TaggedLine[],
 ) {
-  for (const [position, { tag, checkbox, done, text, heading, context }] of [...typed, ...handwritten].entries()) {
+  for (const [position, line] of [...typed, ...handwritten].entries()) {
+    const { tag, checkbox, done, text, heading = null, context = null, unshown = null } = line;
     const flags = [checkbox, done, position >= typed.length].map(Number);
-    const forms = formsOf([text, context, heading].join('\n'));
-    const values = [key, position, section, tag, ...flags, text, heading ?? null, context ?? null, forms];
-    database.run('INSERT INTO tags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...values);
+    const forms = formsOf([text, context, heading, unshown].join('\n'));
+    const values = [key, position, section, tag, ...flags, text, heading, context, unshown, forms];
+    database.run('INSERT INTO tags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...values);
   }
 }
 

@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { TOKENIZER } from './tokens.ts';
 
 /** Any release may read or split text differently, so each builds its own index. Raise the number with the schema. */
-export const INDEX_VERSION = `6-${manifest.version}`;
+export const INDEX_VERSION = `7-${manifest.version}`;
 
 const FULL_TEXT = `content='', contentless_delete=1, tokenize="${TOKENIZER}"`;
 
@@ -40,7 +40,7 @@ export const SCHEMA = `
   CREATE TABLE tags (
     page INTEGER, position INTEGER, section INTEGER NOT NULL, tag TEXT NOT NULL, checkbox INTEGER NOT NULL,
     done INTEGER NOT NULL, transcribed INTEGER NOT NULL, text TEXT NOT NULL, heading TEXT, context TEXT,
-    forms TEXT NOT NULL,
+    unshown TEXT, forms TEXT NOT NULL,
     PRIMARY KEY (page, position)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX tags_to_count ON tags (section, tag, checkbox, done);

@@ -9,7 +9,7 @@ import { isUnspaced, type Word, wordsOf } from './text/words.ts';
 export interface TodoRequest extends PageFilter, Paging {
   status: 'open' | 'done' | 'all';
   tag?: string | undefined;
-  /** Words that must all be in a to-do's text, context or heading. */
+  /** Words that must all be in a to-do's text or context, or in the headings and the column header above it. */
   query?: string | undefined;
 }
 
@@ -39,6 +39,7 @@ interface Row {
   tag: string;
   heading: string | null;
   context: string | null;
+  unshown: string | null;
   transcribed: number;
 }
 
@@ -67,7 +68,7 @@ function selection(request: TodoRequest, tags: string[] | undefined) {
   const joined = `(SELECT key, id, changed_at FROM pages INDEXED BY pages_by_change WHERE ${pages.where})
     CROSS JOIN tags ON page = key WHERE ${wanted}`;
   return {
-    rows: `SELECT key, text, done, tag, heading, context, transcribed FROM ${joined}`,
+    rows: `SELECT key, text, done, tag, heading, context, unshown, transcribed FROM ${joined}`,
     count: `SELECT count(*) AS total FROM ${pages.isBySectionOnly ? `tags WHERE ${pages.where} AND ${wanted}` : joined}`,
     values: [...pages.values, ...(tags ? [JSON.stringify(tags)] : []), unwantedState],
   };
@@ -104,7 +105,9 @@ function matchingRows(database: IndexDatabase, { rows, values }: Selection, quer
     return { ...allRows(database, { rows: narrowed, count, values: allValues }, paging), corrected };
   }
   const candidates = database.all<Row>(`${narrowed} ${IN_ORDER}`, ...allValues);
-  const matching = candidates.filter((row) => hasAll([row.text, row.context, row.heading].join('\n'), others));
+  const matching = candidates.filter((row) =>
+    hasAll([row.text, row.context, row.heading, row.unshown].join('\n'), others),
+  );
   return { total: matching.length, found: matching.slice(paging.offset, paging.offset + paging.limit), corrected };
 }
 

@@ -8,7 +8,8 @@ import { oneLine } from './atoms.ts';
 import { PageContent, type Paragraph } from './blocks.ts';
 import { visible } from './inline.ts';
 import { PageMarkdown } from './markdown.ts';
-import { type TaggedLine, taggedLines } from './tagged-lines.ts';
+import type { TaggedLine } from './nesting.ts';
+import { taggedLines } from './tagged-lines.ts';
 
 export { trimmedHtml } from './html.ts';
 
