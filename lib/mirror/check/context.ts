@@ -3,6 +3,7 @@ import type { Source } from '../../page/model/source.ts';
 import { MINUTE, SECOND } from '../../platform/clock.ts';
 import type { Failure } from '../../platform/errors.ts';
 import type { Runtime } from '../../platform/runtime.ts';
+import { dropExpiredWrites, hasExpiredHiding } from '../store/pending-writes.ts';
 import type { Selection } from '../store/selection.ts';
 import type { Store } from '../store/store.ts';
 import { View } from '../store/view.ts';
@@ -55,6 +56,8 @@ export async function openContext(parts: MirrorParts, budget: RequestBudget): Pr
     bypassesStore: isToolCall && !settings.MIRROR_READ_ENABLED,
   });
   await view.reload();
+  const loadedAt = view.moment();
+  if (hasExpiredHiding(view, loadedAt)) await view.commit((draft) => dropExpiredWrites(draft, loadedAt));
   const openedAt = view.moment();
   // Once the clock has gone back, stored times say nothing about age.
   const agesAreKnown = openedAt - clock.now() < MINUTE;

@@ -1,7 +1,7 @@
 // A pending write is one of our own writes, kept in the head from just before it is sent until OneNote's replies have
 // had time to show it. It voids what was read earlier, and lets a reply that trails it be recognised.
 import { tidyName } from '../../page/model/names.ts';
-import { DAY, MINUTE } from '../../platform/clock.ts';
+import { HOUR, MINUTE } from '../../platform/clock.ts';
 import type { Draft } from './draft.ts';
 import type { Head, PendingWrite } from './records.ts';
 import { SETTLE_MS, SKEW_NOISE_MS } from './settling.ts';
@@ -9,8 +9,8 @@ import { SETTLE_MS, SKEW_NOISE_MS } from './settling.ts';
 /** No write is still in flight this long after it started, so a crashed one stops mattering then. */
 const IN_FLIGHT_MS = MINUTE;
 const KEPT_MS = 10 * MINUTE;
-/** A move ends the hiding of its original. This is only for a move that was lost. */
-const HIDDEN_MS = 30 * DAY;
+/** A move ends the hiding of its original. One that nothing advances must not hide what may be the only page. */
+const HIDDEN_MS = 3 * HOUR;
 
 /** A view or a draft. */
 export interface PendingWrites {
@@ -111,9 +111,13 @@ function isExpired(pending: PendingWrites, write: PendingWrite, now: number): bo
 export const hasExpiredWrites = (pending: PendingWrites, now: number): boolean =>
   pending.head.writes.some((write) => isExpired(pending, write, now));
 
+export const hasExpiredHiding = (pending: PendingWrites, now: number): boolean =>
+  pending.head.writes.some((write) => write.isHidden && isExpired(pending, write, now));
+
 export async function dropExpiredWrites(draft: Draft, now: number): Promise<void> {
   const expired = draft.head.writes.filter((write) => isExpired(draft, write, now));
   draft.head.writes = draft.head.writes.filter((write) => !expired.includes(write));
+  for (const { isHidden, sectionId } of expired) if (isHidden && sectionId) draft.voidListing(sectionId, now);
   const crashed = expired.filter((write) => !write.finishedAt);
   for (const write of crashed) await invalidate(draft, write);
 }
