@@ -35,14 +35,29 @@ const oldAttemptRecord = (call: Call, pageId: string) =>
 const isSameMove = (job: MoveJob, { kind, destination }: MoveRequest): boolean =>
   job.kind === kind && (destination === undefined || job.destination.id === destination.id);
 
+/** A move is only "already done" while its page is still where it went. */
+async function refuseIfGone(call: Call, copyId: string): Promise<void> {
+  let latestId = copyId;
+  for (;;) {
+    const { move } = await readPageState(call, latestId);
+    if (!move?.copy) break;
+    latestId = move.copy.id;
+  }
+  await call.mirror.locatePage(latestId);
+  if (latestId !== copyId) throw movedFailure(latestId);
+}
+
 /** The job that an earlier call left for this very request. Refuses the request if the page went elsewhere. */
 async function earlierJob(batch: Batch, request: MoveRequest): Promise<MoveJob | undefined> {
   const { call } = batch;
   const { move: finished } = await readPageState(call, request.pageId);
   const queued = (await readJobs(call.runtime)).find((job) => job.pageId === request.pageId);
   const job = finished ?? queued;
-  if (!job?.request || job.failure?.isReported) return undefined;
+  // Another move takes the place of one that has not begun. A copy would only make it vanish.
+  const wouldDisplace = job && isOpen(job) && request.kind === 'copy' && job.kind !== 'copy';
+  if (!job || (!job.request && !wouldDisplace) || job.failure?.isReported) return undefined;
   if (isSameMove(job, request)) {
+    if (job.copy && isVerified(job) && !job.failure) await refuseIfGone(call, job.copy.id);
     if (finished) batch.finished.add(job);
     return job;
   }
