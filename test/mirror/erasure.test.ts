@@ -75,6 +75,16 @@ for (const [sign, notice] of Object.entries(FIRST_SIGNS)) {
   });
 }
 
+test('an edit whose outcome is unknown keeps no text on disk once its section is locked', async (t) => {
+  const world = await withSecret(t);
+  world.simulator.inject({ method: 'PATCH', status: 504 });
+  const edits = [{ oldText: 'quokka', newText: 'quokka!' }];
+  assert.equal((await world.attempt('edit_page', { pageId: world.pageId, edits })).error, 'outcome-unknown');
+  world.account.lockSection(world.plans);
+  await world.sweep();
+  assert.deepEqual(filesWith(world, 'quokka'), []);
+});
+
 test('a notebook that is no longer mirrored leaves every answer at once, and the disk after the sweep', async (t) => {
   const world = await withSecret(t);
   const narrowed = await world.another({ MIRROR_NOTEBOOKS: 'Home' });

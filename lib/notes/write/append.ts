@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { compute } from '../../compute/compute.ts';
 import { editPage, visibleHash } from '../../mirror/changes.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
+import { changedLines } from '../../page/edit/evidence-schema.ts';
 import { writingBottom } from '../../page/edit/writing-bottom.ts';
 import { hasAnyMarker } from '../../page/model/marker.ts';
 import type { PageContent } from '../../page/model/source.ts';
@@ -69,12 +70,13 @@ function append(call: Call, located: LocatedPage, fragment: string, { position =
       // A change in the page may be an earlier write showing, so the marker is the better sign where it will be kept.
       const followsLateWrite = page.lagging || call.mirror.changes.writesTo(located.page.id) === 'unconfirmed';
       const awaitsMarker = followsLateWrite || hasAnyMarker(page.html);
-      const lines = await compute.evidenceOfPatch(page.html, planned);
-      const change = editPage(before, lines, awaitsMarker ? marker : undefined);
+      const effect = await compute.evidenceOfPatch(page.html, planned);
+      const lines = changedLines(effect);
+      const change = editPage(before, effect, awaitsMarker ? marker : undefined);
       function explain(error: unknown) {
         if (isFailure(error, 'conflict') && !/<div\b/i.test(page.html)) throw new Failure('unsupported', NO_OUTLINE);
       }
-      return { commands, parts, evidence, result, change, explain, reversal: { kind: 'append', page } };
+      return { commands, parts, evidence, lines, result, change, explain, reversal: { kind: 'append', page } };
     },
 
     async look({ marker, evidence }) {

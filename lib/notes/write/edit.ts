@@ -4,7 +4,7 @@ import { compute } from '../../compute/compute.ts';
 import * as changes from '../../mirror/changes.ts';
 import type { LocatedPage } from '../../mirror/session.ts';
 import type { planEdits, planTodo } from '../../page/edit/edit.ts';
-import { editEvidenceSchema } from '../../page/edit/evidence-schema.ts';
+import { changedLines, editEvidenceSchema } from '../../page/edit/evidence-schema.ts';
 import type { PageContent } from '../../page/model/source.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { checkboxesIn } from '../../transcripts/checkboxes.ts';
@@ -16,18 +16,17 @@ import { patchPage } from './patch.ts';
 import type { Reversal } from './undo/record.ts';
 import { Uploads } from './uploads.ts';
 
-const MAX_QUOTED = 2000;
 /** After downloads that took longer, the page is read again. */
 const QUICK_DOWNLOAD_MS = SECOND;
 
 const evidenceSchema = z.object({
   /** The page's visible hash. */
   before: z.string(),
-  changes: z.array(z.object({ before: z.string(), after: z.string() })),
   /** Attempts stored by 0.1.0 lack it. */
   lines: editEvidenceSchema.optional(),
 });
 type Evidence = z.infer<typeof evidenceSchema>;
+type Changes = ReturnType<typeof planEdits>['changes'];
 
 /** `removedMedia` is the HTML of pictures and files that leave the page, and are kept for an undo. */
 type Planner = (
@@ -64,18 +63,16 @@ async function outcomeOf({ before, lines }: Evidence, html: string) {
   return changes.visibleHash(await compute.readPage(html)) === before ? 'not-applied' : 'unknown';
 }
 
-const quoted = ({ before, after }: Evidence['changes'][number]) => ({
-  before: before.slice(0, MAX_QUOTED),
-  after: after.slice(0, MAX_QUOTED),
-});
-
 export function rewrite(call: Call, located: LocatedPage, wanted: Rewrite) {
   const { request, about, planner, isIdempotent, heedsInk, uploads = new Uploads(call) } = wanted;
-  return patchPage<Evidence, { changed: boolean; changes: Evidence['changes'] }>(call, located, {
+  // An attempt is stored for a month, so it holds no text: that must leave with a page that is locked or deleted.
+  let sentChanges: Changes = [];
+  return patchPage<Evidence, { changed: boolean; changes: Changes }>(call, located, {
     kind: 'edit',
     request: [request],
     evidenceSchema,
     isIdempotent,
+    forRepeat: (result) => ({ ...result, changes: [] }),
 
     async plan() {
       const { page, plan } = await planOnPage(call, located, planner, uploads);
@@ -85,10 +82,12 @@ export function rewrite(call: Call, located: LocatedPage, wanted: Rewrite) {
       if (ink && (await heedsInk(page))) await compute.refuseToMoveMarkedText(html, ink, commands);
       const before = changes.visibleHash(await compute.readPage(html));
       const willShow = plan.changes.some((change) => change.before !== change.after);
+      sentChanges = plan.changes;
       return {
         commands,
         parts,
-        evidence: { before, changes: plan.changes.map(quoted), lines: plan.evidence },
+        evidence: { before, lines: plan.evidence },
+        lines: changedLines(plan.evidence),
         reversal: { ...about, page, files: uploads.downloaded },
         result: { changed: true, changes: plan.changes },
         change: willShow ? changes.editPage(before, plan.evidence) : changes.noChange(),
@@ -99,7 +98,7 @@ export function rewrite(call: Call, located: LocatedPage, wanted: Rewrite) {
       const { html } = await fetchShown(call, located);
       const outcome = await outcomeOf(evidence, html);
       if (outcome !== 'applied') return outcome === 'unknown' ? 'unclear' : 'absent';
-      return { result: { changed: true, changes: evidence.changes }, change: changes.editPage(evidence.before) };
+      return { result: { changed: true, changes: sentChanges }, change: changes.editPage(evidence.before) };
     },
   });
 }

@@ -1,12 +1,13 @@
 // What all writes to an existing page share. Each kind of them is a `Patch`, in a file of its own.
+import { LAGGING } from '../../mirror/changes.ts';
 import { changeIdOf, type LocatedPage } from '../../mirror/session.ts';
 import type { Part, PatchCommand } from '../../page/model/patch.ts';
-import { ignoring, isFailure } from '../../platform/errors.ts';
+import { Failure, ignoring, isFailure } from '../../platform/errors.ts';
 import type { Call } from '../call.ts';
 import { identify } from '../read/entries.ts';
 import { withGraphAt } from './graph.ts';
 import { advanceMoveOf, BEING_MOVED, refuseIfBeingMoved } from './move/guard.ts';
-import { type PageState, readPageState, savePageState } from './page-state.ts';
+import { mayBeReversed, type PageState, readPageState, savePageState, withPatch } from './page-state.ts';
 import { type Landed, runWrite, type Write } from './pipeline.ts';
 import { instantNow } from './time.ts';
 import { type Reversal, recordLanding, recordPatch } from './undo/record.ts';
@@ -16,13 +17,15 @@ export interface PlannedPatch<Evidence, Result> extends Landed<Result> {
   /** The bytes of the pictures and files that the commands name. */
   parts?: Part[];
   evidence: Evidence;
+  /** Names what it changes, to tell whether it overlaps with another. */
+  lines: string[];
   reversal: Reversal;
   /** May throw a clearer failure in place of OneNote's refusal. */
   explain?(error: unknown): void;
 }
 
 export interface Patch<Evidence, Result>
-  extends Pick<Write<Evidence, Result>, 'evidenceSchema' | 'isIdempotent' | 'look'> {
+  extends Pick<Write<Evidence, Result>, 'evidenceSchema' | 'isIdempotent' | 'look' | 'forRepeat'> {
   /** With `request`, equal for two calls that ask for the same thing. */
   kind: string;
   request: unknown[];
@@ -46,7 +49,6 @@ async function patchOnce<Evidence, Result extends object>(
 ) {
   const { section, page } = located;
   const state: PageState = (await readPageState(call, page.id).catch(ignoring('store-unavailable'))) ?? {};
-  const noteWrite = () => savePageState(call, page.id, { ...state, lastWrite: instantNow(call) });
   return runWrite<Evidence, Result & { changeId?: string }>(call, {
     ...patch,
     identity: [patch.kind, state.firstId ?? page.id, ...patch.request],
@@ -55,9 +57,17 @@ async function patchOnce<Evidence, Result extends object>(
       await refuseIfBeingMoved(call, located);
       const planned = await patch.plan(marker);
       if (!('commands' in planned)) return planned;
-      await noteWrite().catch(ignoring('store-unavailable'));
+      const written = withPatch(state, instantNow(call), marker, planned.lines);
+      await savePageState(call, page.id, written).catch(ignoring('store-unavailable'));
       await recordPatch(call, located, changeIdOf(page.id, marker), planned.commands, planned.reversal);
       return { evidence: planned.evidence, send: () => send(call, located, planned).then(() => planned) };
+    },
+    async awaitReversals({ marker }) {
+      if (!mayBeReversed(state, marker)) return false;
+      if (call.mirror.changes.writesTo(page.id) === 'settled') return true;
+      const { lagging } = await call.mirror.changes.fetchPage(located, { wait: 'until-shown', title: true });
+      if (lagging) throw new Failure('unavailable', LAGGING);
+      return true;
     },
     async followUp(result, marker) {
       const changeId = changeIdOf(page.id, marker);

@@ -49,6 +49,10 @@ export interface Write<Evidence, Result> {
   prepare(marker: string): Promise<Prepared<Evidence, Result> | { result: Result }>;
   /** Whether OneNote shows an attempt whose outcome is unknown. */
   look(attempt: Attempt<Evidence>): Promise<LookResult<Result>>;
+  /** Waits until OneNote shows our later writes that may have reversed the attempt. False if there are none. */
+  awaitReversals?(attempt: Attempt<Evidence>): Promise<boolean>;
+  /** What is stored of a result for a repeat, if not all of it. */
+  forRepeat?(result: Result): Result;
   /** Further work on a write that has landed, during which its attempt is still remembered. */
   followUp?(result: Result, marker: string): Promise<Result>;
 }
@@ -65,8 +69,9 @@ function notShownYet(retryAt: number): Failure {
   );
 }
 
-function lookFailed(cause: Failure): Failure {
-  return new Failure(
+function lookFailed(cause: unknown): never {
+  if (!isFailure(cause) || cause.kind === 'not-found') throw cause;
+  throw new Failure(
     'outcome-unknown',
     `OneNote did not confirm the write, and looking for it failed, so it may have been saved. ${SAFE_TO_REPEAT} The look failed with: ${cause.message}`,
     { retryAt: cause.retryAt },
@@ -104,8 +109,10 @@ class Pipeline<Evidence, Result extends object> {
   /** The result of an earlier call's attempt. Undefined once it is safe to send the write again. */
   async #resume(stored: Attempt<Evidence>): Promise<Result | undefined> {
     const attempt = stored.endedAt === undefined ? await this.#endOrphan(stored) : stored;
+    const hasReversals = await this.#write.awaitReversals?.(attempt).catch(lookFailed);
     // A value that was set a while ago may have been changed back since.
-    const mayBeOutdated = this.#write.isIdempotent && elapsedSince(this.#call, endOf(attempt)) >= SETTLE_MS;
+    const isOld = elapsedSince(this.#call, endOf(attempt)) >= SETTLE_MS;
+    const mayBeOutdated = this.#write.isIdempotent && (isOld || hasReversals);
     if (attempt.result && !mayBeOutdated) return this.#settle(attempt, attempt.result as Result);
     const result = await this.#confirm(attempt);
     if (!result) await this.#record.clear(attempt);
@@ -192,9 +199,7 @@ class Pipeline<Evidence, Result extends object> {
 
   async #look(attempt: Attempt<Evidence>) {
     const startedAt = performance.now();
-    const found = await this.#write.look(attempt).catch((error: unknown) => {
-      throw isFailure(error) && error.kind !== 'not-found' ? lookFailed(error) : error;
-    });
+    const found = await this.#write.look(attempt).catch(lookFailed);
     const ageAtLook = elapsedSince(this.#call, endOf(attempt)) - (performance.now() - startedAt);
     return { found, hasSettled: ageAtLook >= SETTLE_MS - SECOND / 2 };
   }
@@ -204,7 +209,10 @@ class Pipeline<Evidence, Result extends object> {
     const result = (await this.#write.followUp?.(landed, attempt.marker)) ?? landed;
     if (!this.#call.callerLeft?.aborted) await this.#record.clear(attempt);
     // Asked again, since the caller may have left while the record was cleared.
-    if (this.#call.callerLeft?.aborted) await this.#record.save({ ...attempt, result }).catch(ignoring('too-large'));
+    if (this.#call.callerLeft?.aborted) {
+      const unheard = { ...attempt, result: this.#write.forRepeat?.(result) ?? result };
+      await this.#record.save(unheard).catch(ignoring('too-large'));
+    }
     return result;
   }
 }

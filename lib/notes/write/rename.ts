@@ -53,7 +53,7 @@ export function setTitle(call: Call, located: LocatedPage, title: string, undoin
         titles: { before: previousTitle, after: title },
       } as const;
       const command = { target: 'title', action: 'replace', content: title } as const;
-      return { commands: [command], evidence: previousTitle, reversal, ...renamed(previousTitle) };
+      return { commands: [command], evidence: previousTitle, lines: ['title'], reversal, ...renamed(previousTitle) };
     },
 
     async look({ evidence: previousTitle }) {

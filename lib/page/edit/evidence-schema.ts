@@ -13,3 +13,7 @@ export const editEvidenceSchema = z.object({
   spots: z.array(beforeAndAfter(z.array(z.string()))),
 });
 export type EditEvidence = z.infer<typeof editEvidenceSchema>;
+
+/** The hashes of the lines that the edit adds or removes. */
+export const changedLines = (evidence: EditEvidence | undefined): string[] =>
+  evidence?.counts.map(({ line }) => line) ?? [];
