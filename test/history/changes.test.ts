@@ -208,3 +208,33 @@ test("a deleted page's history does not pass to a copy of it", async (t) => {
   await world.sweep();
   assert.deepEqual(historyWith(world, 'quokka'), []);
 });
+
+for (const [when, sweeps] of Object.entries({ 'before the sweep': false, 'after the sweep': true })) {
+  test(`a page's only version survives a move by the user, however long ago it was fetched, ${when}`, async (t) => {
+    const world = await worldWithPage(t, '<p>quokka</p>');
+    const start = world.now();
+    world.clock.advance(40 * DAY);
+    await world.sync();
+    assert.deepEqual(historyWith(world, 'quokka'), []);
+    const page = world.account.movePage(world.page, world.archive);
+    for (const word of ['wombat', 'numbat']) {
+      world.account.editPage(page, { html: `<p>${word}</p>` });
+      world.clock.advance(HOUR);
+      await world.sync();
+    }
+    if (sweeps) await world.sweep();
+    const changes = await changesOf(world, start, page.id);
+    assert.deepEqual([changedLines(changes), changes.complete], [['-quokka', '+numbat'], true]);
+  });
+}
+
+test("a deleted page's only version is erased by the sweep, and does not pass to the user's copy of it", async (t) => {
+  const world = await worldWithPage(t, '<p>quokka</p>');
+  world.account.editPage(world.account.copyPage(world.page, world.archive), { html: '<p>wombat</p>' });
+  await world.sync();
+  world.clock.advance(HOUR);
+  world.account.deletePage(world.page);
+  await world.sync();
+  await world.sweep();
+  assert.deepEqual(historyWith(world, 'quokka'), []);
+});

@@ -12,7 +12,7 @@ import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
 import { confirmEmpty } from './empty-replies.ts';
 import type { Fetched } from './own-writes.ts';
-import { keepVersions } from './versions.ts';
+import { keepDeparted, keepVersions } from './versions.ts';
 
 async function isInSection(reader: Reader, pageId: string, section: Section): Promise<boolean> {
   const { sectionId = section.id } = await reader.page(pageId);
@@ -61,6 +61,7 @@ export async function listSection(
   const pages = await listPages(context, session, section, newest);
   const listing = { pages, startedAt, seenAt: view.moment(), openedAt, whole: newest === undefined };
   const arrivals = listing.whole ? await unlistedArrivals(context, session, section, listing) : [];
+  if (listing.whole) await keepDeparted(context, section, [...pages, ...arrivals]);
   return (draft) => reconcileSection(draft, section.id, { ...listing, pages: [...pages, ...arrivals] });
 }
 

@@ -25,8 +25,9 @@ export async function readVersions(context: Context, open: OpenPage) {
   if (stored?.html === open.html && open.inkName === open.page.copy?.ink) current.firstSeenAt = stored.firstSeenAt;
 
   const own = await history.read(open, current);
-  const hasNone = own.versions.length === 1 && own.changes.length === 0;
-  const [former] = hasNone && isNewcomer(view, open.page) ? await historiesLike(runtime, open.page) : [];
+  const hasEarlierVersion = own.versions.slice(0, -1).some(({ lastSeenAt }) => lastSeenAt < open.page.addedAt);
+  const beginsHere = own.changes.length === 0 && !hasEarlierVersion;
+  const [former] = beginsHere && isNewcomer(view, open.page) ? await historiesLike(runtime, open.page) : [];
   const hasFollowed = former && (await hasLeft(context, former)) && (await history.followUserMove(former.pageId));
   return hasFollowed ? history.read(open, current) : own;
 }

@@ -121,6 +121,15 @@ export class History {
     });
   }
 
+  /** Starts the history of a page that has left its section, where it still was at `presentAt`. */
+  async keepLastVersion(located: LocatedPage, seenPages: SeenPage[], presentAt: number): Promise<void> {
+    await reviseHistory(this.#runtime, located.page.id, async (history) => {
+      if (history?.movedTo || history?.versions.length) return undefined;
+      const versions = await withSeenPages(this.#runtime, [], seenPages);
+      return { ...this.#whereabouts(located), savedAt: presentAt, changes: [], ...history, versions };
+    });
+  }
+
   async noteLanded(located: LocatedPage, changeId: string): Promise<void> {
     if (this.whyNone(located)) return;
     const revise = (history?: PageHistory) => history && { ...history, changes: withLanded(history.changes, changeId) };

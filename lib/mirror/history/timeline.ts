@@ -62,7 +62,8 @@ function latestChanges(changes: OwnChange[]): OwnChange[] {
 
 /** What is kept of a history, where nothing is wanted that had ended before `cutoff`. */
 export function withinLimits(history: PageHistory, cutoff: number): PageHistory {
-  const { versions, changes } = history;
-  const lasting = versions.filter(({ lastSeenAt }, index) => (versions[index + 1]?.firstSeenAt ?? lastSeenAt) > cutoff);
+  const { versions, changes, savedAt } = history;
+  const endOf = (index: number) => versions[index + 1]?.firstSeenAt ?? savedAt;
+  const lasting = versions.filter((_, index) => endOf(index) > cutoff);
   return { ...history, versions: thinned(lasting), changes: latestChanges(changes.filter(({ at }) => at > cutoff)) };
 }
