@@ -2,14 +2,18 @@ import { TZDate } from '@date-fns/tz';
 import type { ParsedResult } from 'chrono-node/en';
 import { DAY, HOUR, MINUTE } from '../../platform/clock.ts';
 import { Failure } from '../../platform/errors.ts';
+import { monthsBefore, periodStart } from './calendar.ts';
 
+/** Whole months are counted in the calendar, so this is the length only of a fraction of one. */
+const MONTH = 30 * DAY;
 const UNITS: [RegExp, number][] = [
   [/^min(ute)?s?$/, MINUTE],
   [/^(h|hrs?|hours?)$/, HOUR],
   [/^(d|days?)$/, DAY],
   [/^(w|wks?|weeks?)$/, 7 * DAY],
-  [/^(mos?|months?)$/, 30 * DAY],
-  [/^(y|yrs?|years?)$/, 365 * DAY],
+  [/^(mos?|months?)$/, MONTH],
+  [/^quarters?$/, 3 * MONTH],
+  [/^(y|yrs?|years?)$/, 12 * MONTH],
 ];
 
 const refusal = (text: string, why: string) =>
@@ -19,32 +23,31 @@ const refusal = (text: string, why: string) =>
   );
 
 const SPAN = /^(?:(?:the )?(?:last|past) )?(?:-?(?<count>\d+(?:\.\d+)?) ?)?(?<unit>[a-z]+)(?: ago)?$/;
+const SEASON = /\b(?:spring|summer|autumn|fall|winter)\b/i;
 /** The word "since", the P of an ISO duration, and the last four digits of Graph's seven-digit fractions. */
 const NEEDLESS = /^since |^PT?(?=\d+[DWH]$)|(?<=:\d\d\.\d{3})\d+/gi;
 
-function spanLength(text: string): number | undefined {
+/** When a span such as `7d` or `6 months ago` began. */
+function spanStart(text: string, today: TZDate): number | undefined {
   const { count = '1', unit = '' } = SPAN.exec(text.toLowerCase())?.groups ?? {};
   if (unit === 'm') throw refusal(text, 'is ambiguous: "m" could be minutes (min) or months (mo)');
-  const length = UNITS.find(([name]) => name.test(unit))?.[1];
-  return length && Number(count) * length;
+  const unitLength = UNITS.find(([name]) => name.test(unit))?.[1];
+  if (!unitLength) return undefined;
+  const length = Number(count) * unitLength;
+  if (length > 1000 * 12 * MONTH) throw refusal(text, 'is too long ago');
+  if (unitLength < MONTH) return today.getTime() - length;
+  return monthsBefore(today, Math.floor(length / MONTH)) - (length % MONTH);
 }
 
-/** The start of "this week" or "last month" in the calendar. Weeks start on Monday, so a Sunday ends its week. */
-function calendarStart(text: string, now: number, timeZone: string): number | undefined {
-  const [, which, unit] = /^(this|last) (week|month|year)$/.exec(text.toLowerCase()) ?? [];
-  if (!unit) return undefined;
-  const back = which === 'last' ? 1 : 0;
-  const today = new TZDate(now, timeZone);
-  const [year, month] = [today.getFullYear(), today.getMonth()];
-  if (unit === 'year') return new TZDate(year - back, 0, 1, timeZone).getTime();
-  if (unit === 'month') return new TZDate(year, month - back, 1, timeZone).getTime();
-  const monday = today.getDate() - ((today.getDay() + 6) % 7);
-  return new TZDate(year, month, monday - 7 * back, timeZone).getTime();
-}
-
-function hasAmbiguousOrder(text: string): boolean {
-  const [, first = 0, second = 0] = /^(\d\d?)[./-](\d\d?)(?:[./-]\d{2,4})?(?:$|[ ,T])/.exec(text)?.map(Number) ?? [];
-  return first !== second && Math.max(first, second) <= 12;
+/** Why a date has more than one reading, if it has. */
+function ambiguityOf(text: string, today: TZDate): string | undefined {
+  if (SEASON.test(text)) return 'seasons depend on the hemisphere, so give the first month, such as 2026-03';
+  const numbers = /^(\d\d?)[./-](\d\d?)(?:[./-](\d{2,4}))?(?:$|[ ,T])/.exec(text) ?? [];
+  const [, first = 0, second = 0, third = 0] = numbers.map(Number);
+  if (first !== second && Math.max(first, second) <= 12) return 'the day or the month could come first';
+  const mayBeYear = first > 12 && 2000 + first <= today.getFullYear();
+  if (mayBeYear && third <= 31 && third !== first) return 'the year or the day could come first';
+  return undefined;
 }
 
 /** `2027`, `2027-03` and `20270302` as a whole date. */
@@ -68,16 +71,15 @@ function inZone(parsed: ParsedResult['start'], timeZone: string): TZDate {
 /** A date as people write it. A day means its start in `timeZone`. */
 export async function parseDate(written: string, now: number, timeZone: string): Promise<number> {
   const text = written.normalize('NFKC').trim().replace(/\s+/g, ' ').replace(NEEDLESS, '');
-  const periodStart = calendarStart(text, now, timeZone);
-  if (periodStart !== undefined) return periodStart;
-  const ago = spanLength(text);
-  if (ago !== undefined && ago > 1000 * 365 * DAY) throw refusal(text, 'is too long ago');
-  if (ago !== undefined) return now - ago;
-  if (hasAmbiguousOrder(text)) throw refusal(text, 'is ambiguous: the day or the month could come first');
+  const today = new TZDate(now, timeZone);
+  const relative = periodStart(text.toLowerCase(), today) ?? spanStart(text, today);
+  if (relative !== undefined) return relative;
+  const ambiguity = ambiguityOf(text, today);
+  if (ambiguity) throw refusal(text, `is ambiguous: ${ambiguity}`);
 
   const { casual } = await import('chrono-node/en');
   const whole = completed(text);
-  const offsetMinutes = -new TZDate(now, timeZone).getTimezoneOffset();
+  const offsetMinutes = -today.getTimezoneOffset();
   const [result] = casual.parse(whole, { instant: new Date(now), timezone: offsetMinutes });
   // The library would rescue 2027-13-01 by swapping its month and day.
   const month = Number(/^\d{4}[./-](\d\d?)/.exec(whole)?.[1] ?? 1);
