@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { TOKENIZER } from './tokens.ts';
 
 /** Any release may read or split text differently, so each builds its own index. Raise the number with the schema. */
-export const INDEX_VERSION = `7-${manifest.version}`;
+export const INDEX_VERSION = `8-${manifest.version}`;
 
 const FULL_TEXT = `content='', contentless_delete=1, tokenize="${TOKENIZER}"`;
 

@@ -1,10 +1,20 @@
 // What goes into the two full-text tables. SQLite only splits on spaces.
 //
-// `positions` holds a page's stems in order, for phrases, and its title's trigrams, for parts of a title.
+// `positions` holds a page's stems in order, for phrases, and its title's trigrams, for parts of a title. A line
+// with a word that has a plainer spelling is there again, spelled so.
 // `counts` holds one token for each different word of each field, which says how often the word is there. Ranking
 // then reads one entry for each page, however common the word is.
 import { type Language, languageOf, stemIn } from './text/languages.ts';
-import { bigramsOf, CLAUSE_BREAK, spelling, unpunctuatedWords, type Word, wordsOf } from './text/words.ts';
+import {
+  bareStems,
+  bigramsOf,
+  CLAUSE_BREAK,
+  spelling,
+  unpunctuated,
+  unpunctuatedWords,
+  type Word,
+  wordsOf,
+} from './text/words.ts';
 
 /** `recognised` is OneNote's first reading of each handwritten word, and `alternatives` are its other readings. */
 export const FIELDS = ['title', 'body', 'transcript', 'recognised', 'alternatives', 'attachment'] as const;
@@ -49,6 +59,16 @@ function tally(words: Word[]): Iterable<{ word: Word; count: number }> {
 /** Only words of letters are offered as corrections. */
 export const isSpellable = (form: string): boolean => /^[\p{L}\p{M}]{1,40}$/u.test(form) && form < '\u0e00';
 
+/** The lines that change when Wi-Fi is written `wifi` and München `muenchen`, as they then read. */
+function respelledLines(text: string): Word[][] {
+  return text.split('\n').flatMap((line) => {
+    const plain = unpunctuated(line);
+    const ways = plain === line ? [] : [wordsOf(plain)];
+    if (/[äöüøå]/i.test(line.normalize())) ways.push(wordsOf(plain).map((word) => word.spelledOut ?? word));
+    return ways;
+  });
+}
+
 export interface PageTokens {
   positions: string;
   counts: string;
@@ -72,6 +92,7 @@ export function tokensOf(texts: PageTexts): PageTokens {
       const { stem, form } = word;
       counts.push(countToken(stem, field, count, form));
       if (!isSpellable(form)) continue;
+      for (const bare of bareStems(word)) counts.push(countToken(bare, field, count, form));
       if (FIELDS[field] !== 'alternatives') forms.add(form);
       if (language) counts.push(countToken(stemIn(language, form), field, count, form));
     }
@@ -80,10 +101,12 @@ export function tokensOf(texts: PageTexts): PageTokens {
   // The padding starts a trigram at the last letters too, where a shorter part is found as a prefix.
   const titleTrigrams = trigramsOf(`${spelling(title)}__`);
   const passages = [body, transcript, recognised, attachment].filter((words) => words.length > 0);
-  const inOrder = passages.map((words) => stemsOf(words)).join(` ${CLAUSE_BREAK} `);
+  const respelled = [texts.body, texts.transcript, texts.recognised, texts.attachment].flatMap(respelledLines);
+  const titles = [title, ...respelledLines(texts.title)].map((words) => stemsOf(words, IN_TITLE));
+  const inOrder = [...titles, titleTrigrams, ...[...passages, ...respelled].map((words) => stemsOf(words))];
   const handwritten = Math.max(transcript.length, recognised.length);
   return {
-    positions: `${stemsOf(title, IN_TITLE)} ${titleTrigrams} ${inOrder}`,
+    positions: inOrder.join(` ${CLAUSE_BREAK} `),
     counts: counts.join(' '),
     forms,
     language,

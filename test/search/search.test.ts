@@ -39,6 +39,26 @@ const LANGUAGE = [
   ['The wifi code came by email', ['Wi-Fi', 'E-mail', '"e-mail"'], []],
   ['O’Brien paid $1,250.00', ['"obrien"', "o'brien", '1250', '1,250'], ['1251']],
   ['Obrien paid 1250000', ["O'Brien", '1,250,000', '"1,250,000"'], ['1,250']],
+  [
+    'The Wi-Fi password, my E-mail address',
+    ['"wifi password"', '"email address"', '"wi fi password"', '"wifi pass*"'],
+    ['"wifi address"'],
+  ],
+  ['The wifi password, my email address', ['"Wi-Fi password"', '"E-mail address"'], ['"Wi-Fi address"']],
+  ['Am München Hbf, Süd-Ost Büro', ['"Muenchen Hbf"', '"Munchen Hbf"', '"München Hbf"'], ['"Hbf Muenchen"']],
+  ['Am Muenchen Hbf', ['"München Hbf"'], []],
+  ['Her Ph.D. thesis in the U.S.A. cost 1,250 dollars', ['PhD', '"phd thesis"', 'USA', '"1250 dollars"'], []],
+  ['Her PhD thesis in the USA', ['Ph.D.', 'ph.d', '"Ph.D. thesis"', 'U.S.A.'], ['M.D.']],
+  ['Take 500mg daily, or 2.5ml', ['500 mg', '"500 mg daily"', '2.5 ml'], ['50 mg', '500 ml']],
+  ['Take 500 mg daily, or 2.5 ml', ['500mg', '"500mg daily"', '2.5ml'], ['50mg', '500ml']],
+  ['サーバの設定とカレンダ', ['サーバー', '"サーバーの設定"', 'カレンダー'], ['カレー']],
+  ['サーバーの設定', ['サーバ', '"サーバの設定"'], []],
+  ['بمكتبة لمدرسة', ['مكتبة', 'المكتبة', 'مدرسة'], []],
+  ['مكتبة كريم', ['بمكتبة'], ['ريم']],
+  ['הספר ובבית', ['ספר', 'בספר', 'בית'], ['"פר"']],
+  ['ספר', ['הספר', 'והספר'], []],
+  ['२०२७ ১৯৭১ ปี๒๕๖๙', ['2027', '1971', '2569'], ['2026']],
+  ['in 2027', ['२०२७', '۲۰۲۷'], []],
   ['हिन्दी में संबंध', ['"हिंदी"', '"सम्बन्ध"'], []],
   ['a well-known check-in', ['well known', 'well-known', 'checkin'], []],
   ['My favourite colour, organised', ['favorite color', '"favorite colors"', 'organize', 'colou*'], []],
@@ -109,6 +129,14 @@ test('adjacent words and the exact spelling rank higher', async (t) => {
   notebook.put('c', { text: 'organs' }).put('d', { text: 'organization' });
   assert.deepEqual(await ids('red car'), ['b', 'a']);
   assert.deepEqual(await ids('organization'), ['d', 'c']);
+});
+
+test('a word ranks above one that only may be it with a particle, and titles are respelled too', async (t) => {
+  const { notebook, ids } = await setUp(t);
+  notebook.put('number', { text: 'מספר' }).put('book', { text: 'ספר', changedAt: 1 });
+  notebook.put('title', { title: 'Wi-Fi München' });
+  assert.deepEqual(await ids('ספר'), ['book', 'number']);
+  assert.deepEqual([await ids('"wifi muenchen"'), await ids('"wifi munchen"')], [['title'], ['title']]);
 });
 
 test('any stretch of a title matches', async (t) => {

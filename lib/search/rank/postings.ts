@@ -2,7 +2,7 @@
 import type { IndexDatabase } from '../database.ts';
 import { stemIn } from '../text/languages.ts';
 import type { Term } from '../text/query.ts';
-import { bigramsOf, type Word, wordFor } from '../text/words.ts';
+import { bareStems, bigramsOf, type Word, wordFor } from '../text/words.ts';
 import { type Field, IN_TITLE, isSpellable, parseCountToken, stemsOf, TRIGRAM, trigramsOf } from '../tokens.ts';
 import { type Collection, collectionOf, slotsOf } from './collection.ts';
 
@@ -16,6 +16,8 @@ const FIELD_WEIGHTS: Record<Field, number> = {
 };
 /** For "planned", when the query says "plan". */
 const OTHER_FORM_WEIGHT = 0.9;
+/** For a word that is the same only if its first letters are particles. */
+const BARE_STEM_WEIGHT = 0.4;
 const TITLE_PART_WEIGHT = 0.1;
 /** How much shorter than a typed prefix a stem can be: "runn" begins "running", whose stem is "run". */
 const MAX_ENDING = 4;
@@ -88,7 +90,10 @@ export class Postings {
 
   #addWord(word: Word): void {
     const weightOf = (form: string) => (form === word.form ? 1 : OTHER_FORM_WEIGHT);
-    this.#addTokens(`${word.stem}:`, weightOf);
+    const isInflection = (form: string) => form === word.form || wordFor(form).stem === word.stem;
+    for (const stem of [word.stem, ...bareStems(word)]) {
+      this.#addTokens(`${stem}:`, (form) => (isInflection(form) ? weightOf(form) : BARE_STEM_WEIGHT));
+    }
     if (!isSpellable(word.form)) return;
     for (const language of this.#collection.languages) this.#addTokens(`${stemIn(language, word.form)}:`, weightOf);
   }

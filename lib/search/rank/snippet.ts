@@ -1,5 +1,5 @@
 import type { Term } from '../text/query.ts';
-import { scanWords, spelling, type Word, wordsOf } from '../text/words.ts';
+import { joined, scanWords, spelling, type Word, wordsOf } from '../text/words.ts';
 import type { Field, PageTexts } from '../tokens.ts';
 import type { FoundClause } from './lookup.ts';
 
@@ -17,25 +17,46 @@ interface Passage {
   weight: number;
 }
 
-function endsWithPhrase(words: Word[], term: Term): boolean {
-  const offset = words.length - term.words.length;
-  return term.words.every((wanted, index) => {
-    const word = words[offset + index];
-    if (!word) return false;
-    const mayGoOn = term.prefix && index === term.words.length - 1;
-    const isSame = word.stem === wanted.stem || word.stem === wanted.spelledOut?.stem;
-    return isSame || (mayGoOn && word.form.startsWith(wanted.form));
-  });
+/** Such as the three of U.S.A. */
+const MAX_JOINED = 6;
+
+/** How many of the words before `end` spell the wanted one: two for Wi-Fi and `wifi`, and 0 if none do. */
+function spelledLength(words: Word[], end: number, wanted: Word, mayGoOn: boolean): number {
+  const stems = [wanted.stem, wanted.spelledOut?.stem ?? wanted.stem];
+  const isSame = ({ stem, form }: Word) => stems.includes(stem) || (mayGoOn && form.startsWith(wanted.form));
+  for (let length = 1; length <= Math.min(end, MAX_JOINED); length++) {
+    const first = words[end - length];
+    if (!first || (length > 1 && !wanted.form.startsWith(first.form))) continue;
+    const word = length > 1 ? joined(words.slice(end - length, end)) : first;
+    if (isSame(word) || (word.spelledOut && isSame(word.spelledOut))) return length;
+  }
+  return 0;
+}
+
+/** How many of the last `words` are the phrase: 0 if they are not. */
+function phraseLength(words: Word[], term: Term): number {
+  let end = words.length;
+  for (const wanted of term.words.toReversed()) {
+    const length = spelledLength(words, end, wanted, Boolean(term.prefix) && end === words.length);
+    if (length === 0) return 0;
+    end -= length;
+  }
+  return words.length - end;
 }
 
 /** How many of the last `words` make a match of the clause: 0 if they make none. */
-function matchLength(words: Word[], asJoinedPair: string, { postings }: FoundClause): number {
+function matchLength(words: Word[], isJoined: boolean, { postings }: FoundClause): number {
   const word = words.at(-1);
   if (!word) return 0;
   const { forms, terms } = postings;
   if (forms.has(word.form) || (word.spelledOut && forms.has(word.spelledOut.form))) return 1;
-  if (forms.has(asJoinedPair)) return 2;
-  return terms.find((term) => term.words.length > 1 && endsWithPhrase(words, term))?.words.length ?? 0;
+  // The index holds Wi-Fi as `wifi` too, and each two characters of an unspaced script as one.
+  if (isJoined && forms.has((words.at(-2)?.form ?? '') + word.form)) return 2;
+  for (const term of terms) {
+    const length = isJoined || term.words.length > 1 ? phraseLength(words, term) : 0;
+    if (length > 1) return length;
+  }
+  return 0;
 }
 
 /** In a long text, a quick look for the words as plain strings says where the slow look should start. */
@@ -62,13 +83,11 @@ function bestPassage(text: string, clauses: FoundClause[]): (Passage & { seen: S
   let best: Passage | undefined;
   let isComplete = false;
   scanWords(text, likelyStart(text, clauses), (word, start, end) => {
-    // The index holds Wi-Fi as `wifi` too, and each two characters of an unspaced script as one.
     const isJoined = text[start - 1] !== ' ';
-    const asJoinedPair = isJoined ? (words.at(-1)?.form ?? '') + word.form : '';
     words.push(word);
     starts.push(start);
     for (const clause of clauses) {
-      const length = matchLength(words, asJoinedPair, clause);
+      const length = matchLength(words, isJoined, clause);
       if (length === 0) continue;
       lastSeen.set(clause, starts.at(-length) ?? start);
       const near = [...lastSeen].filter(([seen, at]) => seen === clause || end - at <= WINDOW);

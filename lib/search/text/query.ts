@@ -1,7 +1,7 @@
 // Every text is a query. Only quotes, a trailing `*`, and `OR` or `AND` between two terms have a meaning.
 import { Failure } from '../../platform/errors.ts';
 import { isStopWord, isStopWordIn, type Language } from './languages.ts';
-import { bigramsOf, CLAUSE_BREAK, isUnspaced, joined, spelling, type Word, wordsOf } from './words.ts';
+import { bigramsOf, CLAUSE_BREAK, isUnspaced, joined, spelling, unpunctuated, type Word, wordsOf } from './words.ts';
 
 /** One word, or words that must be adjacent: a quoted phrase, or something like `v1.2` or an e-mail address. */
 export interface Term {
@@ -63,12 +63,20 @@ function plainTerm(text: string): Term {
   return length >= MIN_TITLE_PART && length <= MAX_TITLE_PART ? { words, titlePart } : { words };
 }
 
-/** Wi-Fi, O'Brien and 1,250. */
-const PUNCTUATED = /^\P{L}?(?:\p{L}+[-‐‑][\p{L}\p{N}]+|[oO]['’]\p{L}{3,}|\d{1,3}(?:,\d{3})+)\P{L}?$/u;
+/** What some write and others leave out, with where it goes. */
+const OPTIONAL_PARTS = [
+  // The space in 500 mg.
+  { part: ' ', place: /(?<=\d)\s?(?=(?!(?:st|nd|rd|th)\b)[a-zµμ]{1,4}(?![\p{L}\p{N}]))/giu },
+  // The long vowel that ends サーバー.
+  { part: 'ー', place: /(?<=[ァ-ヶー]{2}[ァ-ヶ])(?:ー(?![ァ-ヶ])|(?=[\p{sc=Han}\p{sc=Hira}]))/gu },
+];
 
-/** The text as typed, and as one word: `Wi-Fi` also asks for `wifi`. */
+/** The text as typed, and its other spellings: `Wi-Fi` also asks for `wifi`, and `500mg` for `500 mg`. */
 function spellingsOf(text: string, term: Term): Term[] {
-  return PUNCTUATED.test(text) && term.words.length > 1 ? [term, { words: [joined(term.words)] }] : [term];
+  const plain = unpunctuated(text);
+  const others = OPTIONAL_PARTS.flatMap(({ part, place }) => [plain.replace(place, ''), plain.replace(place, part)]);
+  const spellings = [...new Set([plain, ...others])].filter((other) => other !== text);
+  return [term, ...spellings.map((other) => ({ words: trimmedWords(other), prefix: term.prefix ?? false }))];
 }
 
 const plainClause = (text: string): Clause => ({ text, terms: spellingsOf(text, plainTerm(text)), required: false });
@@ -110,6 +118,17 @@ function either(left: Clause, right: Clause): Clause {
     terms: [...left.terms, ...right.terms],
     required: left.required && right.required,
   };
+}
+
+/** Lets both halves of `500 mg` be found in `500mg`. */
+function joinUnits(pieces: Clause[]): void {
+  for (const [index, number] of pieces.entries()) {
+    const unit = pieces[index + 1];
+    if (!unit || !/^[\d.,]+ (?!OR$|AND$)[a-zA-Zµμ]{1,4}$/.test(`${number.text} ${unit.text}`)) continue;
+    const asOneWord = { words: wordsOf(number.text + unit.text) };
+    number.terms.push(asOneWord);
+    unit.terms.push(asOneWord);
+  }
 }
 
 /** Applies each `OR` and `AND` that stands between two clauses. */
@@ -166,6 +185,7 @@ export function parseQuery(text: string, languages: Language[] = []): Query {
   const pieces = [...text.matchAll(PIECE)]
     .flatMap((match) => clausesOf(match[0], match.groups?.phrase !== undefined))
     .filter((clause) => firstWords(clause).length > 0);
+  joinUnits(pieces);
   const all = applyOperators(pieces);
   const stopClauses = all.filter((clause) => isStopClause(clause, languages));
   const dropped = new Set(stopClauses.length < all.length ? stopClauses : []);

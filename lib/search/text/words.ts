@@ -13,7 +13,7 @@ export interface Word {
 }
 
 // These scripts put no space between words, so each character counts as a word.
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ーｰﾞﾟ]`;
+const UNSPACED = String.raw`[[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ーｰﾞﾟ]--\p{Nd}]`;
 const LETTER = String.raw`[[\p{L}\p{N}]--${UNSPACED}]`;
 const INSIDE = String.raw`[${LETTER}\p{M}\u00ad\u200c\u200d\u2060\ufeff]`;
 // Every repeat is bounded, so that a megabyte with no space in it is many words.
@@ -31,8 +31,11 @@ const WORD = new RegExp(
 );
 const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, 'v');
 /** The apostrophe of a name such as O'Brien counts as a hyphen. */
-const HYPHENATED = /(?:[-‐‑]|['’](?=\p{Lu}\p{Ll}))(?<=([\p{L}\p{M}]{1,32}).)(?=([\p{L}\p{M}\p{N}]{1,32}))/gu;
+const HYPHENATED =
+  /(?:[-‐‑]|['’](?=\p{Lu}\p{Ll})|['’](?<=\b[oO].)(?=\p{L}{3}))(?<=([\p{L}\p{M}]{1,32}).)(?=([\p{L}\p{M}\p{N}]{1,32}))/gu;
 const THOUSANDS = /(?<![\d.,])\d{1,3}(?:,\d{3}){1,4}(?!,?\d)/g;
+/** Ph.D and U.S.A, but not example.com. */
+const DOTTED = /(?<![\p{L}\p{N}.])[A-Za-z]{1,2}(?:\.(?:[A-Z][a-z]{0,3}|[a-z])){1,5}(?![\p{L}\p{N}])/gu;
 
 export const CLAUSE_BREAK = '。';
 
@@ -42,7 +45,6 @@ const OPTIONAL = new RegExp(String.raw`[\p{DI}${ACCENTS}\u0640ʼʻ[\p{ASCII}--[a
 const VARIANTS: Record<string, string> = {
   ...{ ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ð: 'd', þ: 'th', ħ: 'h', ı: 'i', ς: 'σ' },
   ...Object.fromEntries(['ةه', 'ىي', 'یي', 'کك', 'ٱا', '\u0901\u0902'].map((pair) => [...pair])),
-  ...Object.fromEntries([...'٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹'].map((digit, index) => [digit, String(index % 10)])),
 };
 const VARIANT = new RegExp(`[${Object.keys(VARIANTS).join('')}]`, 'g');
 /** Hindi writes a nasal before a stop as half a letter or as a dot: हिन्दी and हिंदी. */
@@ -50,6 +52,14 @@ const HALF_NASAL = /[ङञणनम]\u094d(?=[क-घच-झट-ढत-धप-�
 const KATAKANA = /[ァ-ヶ]/g;
 const KATAKANA_TO_HIRAGANA = -0x60;
 const SPELLED_OUT: Record<string, string> = { ä: 'ae', ö: 'oe', ü: 'ue', ø: 'oe', å: 'aa' };
+
+/** Unicode keeps each script's digits in a row, from zero to nine. */
+function asciiDigit(digit: string): string {
+  const code = digit.codePointAt(0) ?? 0;
+  let zero = code;
+  while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
+  return String((code - zero) % 10);
+}
 
 function formOf(written: string): string {
   return written
@@ -59,6 +69,7 @@ function formOf(written: string): string {
     .replaceAll('и\u0306', 'й') // a letter of its own, on which Russian endings depend
     .replace(OPTIONAL, '')
     .replace(VARIANT, (letter) => VARIANTS[letter] ?? letter)
+    .replace(/[\p{Nd}--[0-9]]/gv, asciiDigit)
     .replace(HALF_NASAL, '\u0902')
     .replace(KATAKANA, (letter) => String.fromCharCode(letter.charCodeAt(0) + KATAKANA_TO_HIRAGANA))
     .normalize('NFC');
@@ -74,6 +85,18 @@ function arabicStem(form: string): string {
     if (stem.endsWith(suffix) && stem.length - suffix.length >= 2) stem = stem.slice(0, -suffix.length);
   }
   return stem;
+}
+
+// Arabic and Hebrew write "in", "to", "and" and the like onto the next word.
+const PARTICLES = /^(?:[وف]?[بل]|ו?(?:כ?ש)?(?:[בכלה]|מה?)?)$/;
+const MIN_BARE_STEM = 3;
+
+/** The stems that are left if a word's first letters are particles. They may as well be its own, so these are guesses. */
+export function bareStems({ form, stem }: Word): string[] {
+  if (form < 'א' || form >= '\u0700') return [];
+  const lengths = [1, 2, 3, 4].filter((length) => PARTICLES.test(form.slice(0, length)));
+  const stems = new Set(lengths.map((length) => stemOf(form.slice(length))));
+  return [...stems].filter((bare) => bare !== stem && bare.length >= MIN_BARE_STEM);
 }
 
 const AMERICAN = new Map(Object.entries(britishSpellings).filter(([, american]) => /^[a-z]+$/.test(american)));
@@ -131,11 +154,19 @@ export const isUnspaced = ({ form }: Word): boolean => form >= '\u0e00' && START
 /** Neighbours written as one word. */
 export const joined = (words: Word[]): Word => wordFor(words.map((word) => word.form).join(''));
 
-/** `wifi` for each Wi-Fi in the text, and `1250` for each 1,250. */
+/** `wifi` for each Wi-Fi in the text, `phd` for each Ph.D., and `1250` for each 1,250. */
 export const unpunctuatedWords = (text: string): Word[] => [
   ...Array.from(text.matchAll(HYPHENATED), ([, before, after]) => wordFor(`${before}${after}`)),
   ...Array.from(text.matchAll(THOUSANDS), ([number]) => wordFor(number.replaceAll(',', ''))),
+  ...Array.from(text.matchAll(DOTTED), ([letters]) => wordFor(letters.replaceAll('.', ''))),
 ];
+
+/** The text with those words in the place of the punctuated ones. */
+export const unpunctuated = (text: string): string =>
+  text
+    .replace(HYPHENATED, '')
+    .replace(THOUSANDS, (number) => number.replaceAll(',', ''))
+    .replace(DOTTED, (letters) => letters.replaceAll('.', ''));
 
 /** Each two neighbouring characters of an unspaced script. They stand in for words, whose ends the text does not show. */
 export function bigramsOf(words: Word[]): Word[] {
