@@ -335,3 +335,40 @@ test('the original of a move keeps its history when the user deletes the copy', 
   await world.sweep();
   assert.deepEqual([(await world.undo(append)).id, await world.read()], [world.pageId, 'alpha']);
 });
+
+const appending = (markdown) => (world) => world.call('append_to_page', { pageId: world.pageId, markdown });
+const SWAPS = {
+  'an appended picture': ['<p>a</p>', appending(`![](${dataAddress(red)})`)],
+  'an appended file': ['<p>a</p>', appending(`[costs.csv](${dataAddress(Buffer.from('a,b'), 'text/csv')})`)],
+  'a picture that an edit added': ['<p>old</p>', (world) => world.edit('old', `new\n\n![](${dataAddress(red)})`)],
+};
+for (const [what, [html, write]] of Object.entries(SWAPS)) {
+  test(`an undo never loses the bytes that the user has put in place of ${what}`, async (t) => {
+    const world = await worldWithPage(t, html);
+    const { changeId } = await write(world);
+    const address = world.account.addResource(blue, 'image/png');
+    world.type(/ (src|data-fullres-src|data)="[^"]*"/g, ` $1="${address}"`);
+    assert.match(await world.refusal('undo_change', { changeId }), /picture or file.*changed or replaced since/);
+    assert.deepEqual([bytesOn(world.account, world.page), patches(world)], [[blue], 1]);
+  });
+}
+
+test('more pictures than a request has parts are undone, also under the new addresses that a move gives them', async (t) => {
+  const world = await worldWithPage(t, '<p>a</p>');
+  const pictures = await Promise.all(['red', 'blue', 'green', 'teal', 'pink', 'gold', 'navy'].map(square));
+  const append = await appending(pictures.map((bytes) => `![](${dataAddress(bytes)})`).join('\n\n'))(world);
+  world.clock.advance(15 * MINUTE);
+  const { id } = await world.call('move_page', { pageId: world.pageId, sectionId: world.archive.id });
+  await world.undo(append);
+  assert.equal(await world.read(id), 'a');
+});
+
+test('a picture that the user has swapped stays when only the text beside it is undone', async (t) => {
+  const html = (account) => `<ul><li>old <img src="${account.addResource(red, 'image/png')}" /></li></ul>`;
+  const world = await worldWithPage(t, html);
+  const edit = await world.edit('old', 'new');
+  world.type(/ (src|data-fullres-src)="[^"]*"/g, ` $1="${world.account.addResource(blue, 'image/png')}"`);
+  await world.undo(edit);
+  assert.match(await world.read(), /old/);
+  assert.deepEqual(bytesOn(world.account, world.page), [blue]);
+});

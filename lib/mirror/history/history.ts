@@ -29,7 +29,10 @@ export interface KeptFile {
 }
 
 export interface NewChange
-  extends Pick<OwnChange, 'id' | 'kind' | 'hasLanded' | 'undoes' | 'titles' | 'sectionIds' | 'wasSubpage'> {
+  extends Pick<
+    OwnChange,
+    'id' | 'kind' | 'hasLanded' | 'undoes' | 'titles' | 'sectionIds' | 'wasSubpage' | 'sentHashes'
+  > {
   patch?: { page: PageContent; commands: PatchCommand[] };
   files?: KeptFile[];
 }

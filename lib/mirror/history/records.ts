@@ -32,6 +32,8 @@ const ownChange = z.object({
   wasSubpage: z.boolean().optional(),
   /** The blob of its patch. */
   patch: z.string().optional(),
+  /** A hash of each picture and file that it put on the page. */
+  sentHashes: z.array(z.string()).optional(),
   /** The pictures and files that it took off the page, each under the address that it had there. */
   files: z.array(z.object({ url: z.string(), type: z.string(), blob: z.string() })).default([]),
   size: z.number(),

@@ -41,6 +41,8 @@ interface Rewrite {
   planner: Planner;
   uploads?: Uploads;
   isIdempotent: boolean;
+  /** May refuse the plan, once its pictures and files have been downloaded. */
+  checkFiles?(plan: Awaited<ReturnType<Planner>>): Promise<void>;
   /** Whether to refuse it if text that ink marks would move. */
   heedsInk(page: PageContent): boolean | Promise<boolean>;
 }
@@ -78,6 +80,7 @@ export function rewrite(call: Call, located: LocatedPage, wanted: Rewrite) {
       const { page, plan } = await planOnPage(call, located, planner, uploads);
       const { html, ink } = page;
       if (plan.commands.length === 0) return { result: { changed: false, changes: plan.changes } };
+      await wanted.checkFiles?.(plan);
       const { commands, parts } = await uploads.forUpdate(plan.commands, { ...located, html });
       if (ink && (await heedsInk(page))) await compute.refuseToMoveMarkedText(html, ink, commands);
       const before = changes.visibleHash(await compute.readPage(html));

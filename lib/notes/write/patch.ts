@@ -59,7 +59,7 @@ async function patchOnce<Evidence, Result extends object>(
       if (!('commands' in planned)) return planned;
       const written = withPatch(state, instantNow(call), marker, planned.lines);
       await savePageState(call, page.id, written).catch(ignoring('store-unavailable'));
-      await recordPatch(call, located, changeIdOf(page.id, marker), planned.commands, planned.reversal);
+      await recordPatch(call, located, changeIdOf(page.id, marker), planned);
       return { evidence: planned.evidence, send: () => send(call, located, planned).then(() => planned) };
     },
     async awaitReversals({ marker }) {

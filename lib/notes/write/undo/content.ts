@@ -1,8 +1,11 @@
 // Undoes an edit, a tick or an append.
 import { compute } from '../../../compute/compute.ts';
 import type { LocatedPage, OwnChange } from '../../../mirror/session.ts';
+import type { PatchCommand } from '../../../page/model/patch.ts';
 import type { PageContent } from '../../../page/model/source.ts';
 import { keptSource } from '../../../page/write/sources.ts';
+import { Failure } from '../../../platform/errors.ts';
+import { digest } from '../../../platform/hash.ts';
 import { counted } from '../../../platform/text.ts';
 import type { Call } from '../../call.ts';
 import { rewrite } from '../edit.ts';
@@ -21,6 +24,27 @@ async function offerKeptFiles(call: Call, change: OwnChange, uploads: Uploads): 
     urls.push(url);
   }
   return urls;
+}
+
+async function sourcesIn(contents: string[]): Promise<Set<string>> {
+  return new Set((await compute.mediaIn(contents)).map(({ source }) => source));
+}
+
+/** The page's HTML does not show that the user has edited a file or swapped a picture. Only the bytes do. */
+async function refuseIfFilesChanged(
+  { sentHashes }: OwnChange,
+  { commands, removedMedia = [] }: { commands: PatchCommand[]; removedMedia?: string[] },
+  uploads: Uploads,
+): Promise<void> {
+  if (!sentHashes || removedMedia.length === 0) return;
+  const sentAgain = await sourcesIn(commands.map(({ content }) => content));
+  const leaving = (await sourcesIn(removedMedia)).difference(sentAgain);
+  const isOurs = (bytes: Buffer) => sentHashes.includes(digest(bytes));
+  if (uploads.downloaded.every(({ url, bytes }) => !leaving.has(url) || isOurs(bytes))) return;
+  throw new Failure(
+    'conflict',
+    'Nothing was written: a picture or file that the change put on the page has been changed or replaced since, and undoing would lose that. Use edit_page for the text, and leave the picture or file to the user.',
+  );
 }
 
 export async function undoContent(call: Call, located: LocatedPage, change: OwnChange, ignoreInk: boolean) {
@@ -46,6 +70,7 @@ export async function undoContent(call: Call, located: LocatedPage, change: OwnC
     planner,
     uploads,
     heedsInk,
+    checkFiles: (plan) => refuseIfFilesChanged(change, plan, uploads),
     isIdempotent: false,
   });
   if (!undone.changed)

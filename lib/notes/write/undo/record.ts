@@ -1,9 +1,10 @@
 // Tells the page's history of each write, so that it can be listed and undone. A write goes ahead even if this fails.
 import type { Fetched } from '../../../mirror/changes.ts';
 import { changeIdOf, type LocatedPage, type NewChange, seenAt } from '../../../mirror/session.ts';
-import type { PatchCommand } from '../../../page/model/patch.ts';
+import type { Part, PatchCommand } from '../../../page/model/patch.ts';
 import type { PageContent, PageInfo } from '../../../page/model/source.ts';
 import { ignoring } from '../../../platform/errors.ts';
+import { digest } from '../../../platform/hash.ts';
 import type { Call } from '../../call.ts';
 import { type MoveJob, sectionAt } from '../move/jobs.ts';
 
@@ -26,20 +27,28 @@ const withoutBytes = (command: PatchCommand): PatchCommand => ({
   content: command.content.replace(DATA_ADDRESS, ''),
 });
 
-export function recordPatch(
-  call: Call,
-  located: LocatedPage,
-  id: string,
-  commands: PatchCommand[],
-  reversal: Reversal,
-) {
-  const { page, ...about } = reversal;
+interface SentPatch {
+  commands: PatchCommand[];
+  parts?: Part[];
+  reversal: Reversal;
+}
+
+/** Pictures that have no part travel inside the commands. */
+function hashesOfFiles({ commands, parts = [] }: SentPatch): string[] {
+  const addresses = commands.flatMap(({ content }) => content.match(DATA_ADDRESS) ?? []);
+  const inline = addresses.map((address) => Buffer.from(address.slice(address.indexOf(',') + 1), 'base64'));
+  return [...parts.map(({ bytes }) => bytes), ...inline].map(digest);
+}
+
+export function recordPatch(call: Call, located: LocatedPage, id: string, sent: SentPatch) {
+  const { page, ...about } = sent.reversal;
   return unlessDown(call, async () => {
     if (call.mirror.history.whyNone(located)) return;
     const seenPages = page ? await call.mirror.seenCopies(located) : [];
     if (page && !page.lagging) seenPages.push(seenAt(page, page.fetchedAt));
-    const patch = page && { page, commands: commands.map(withoutBytes) };
-    await call.mirror.history.add(located, seenPages, { ...about, id, patch, hasLanded: false });
+    const patch = page && { page, commands: sent.commands.map(withoutBytes) };
+    const sentHashes = hashesOfFiles(sent);
+    await call.mirror.history.add(located, seenPages, { ...about, id, patch, sentHashes, hasLanded: false });
   });
 }
 
