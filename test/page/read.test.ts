@@ -149,6 +149,27 @@ const READINGS = {
     math('<mover><mi>v</mi><mo>\u20d7</mo></mover><mo>=</mo><mn>1</mn><mo>.</mo><mn>5</mn><mtext>% a_b</mtext>'),
     '$\\vec{v} = 1.5 \\text{\\% a\\_b}$',
   ],
+  'symbols that have a lookalike or an opposite': [
+    math([...'∓∌⊀≢≉⊗⇅°'].map((symbol) => `<mo>${symbol}</mo>`).join('') + letters('⊕∘≤')),
+    '$\\mp ∌ ⊀ ≢ ≉ \\otimes ⇅ ° \\oplus \\circ \\leq$',
+  ],
+  'Cyrillic text in an equation': [math('<mtext>при х</mtext>'), '$\\text{при х}$'],
+  'a power of several letters': [
+    math(['c', 'ab', 'sin'].map((base) => `<msup><mrow>${letters(base)}</mrow><mn>2</mn></msup>`).join('')),
+    '$c^{2} {ab}^{2} sin^{2}$',
+  ],
+  'a power of a power': [
+    math('<msup><mrow><msup><mi>x</mi><mn>2</mn></msup></mrow><mn>3</mn></msup>'),
+    '$\\left(x^{2}\\right)^{3}$',
+  ],
+  'bars under and over': [
+    math(`<munder><mi>A</mi><mo>_</mo></munder><mover><mrow>${letters('AB')}</mrow><mo>¯</mo></mover>`),
+    '$\\underline{A} \\overline{AB}$',
+  ],
+  'a crossed-out term': [
+    math('<menclose notation="updiagonalstrike downdiagonalstrike"><mi>x</mi></menclose>'),
+    '$\\enclose{updiagonalstrike downdiagonalstrike}{x}$',
+  ],
   'an equation with a part missing': ['<p><math><mfrac><mi>a</mi></mfrac></math></p>', '$a$'],
   'text after the end of the body': ['<html><body><p>a</p></body><p>b</p></html>', 'a\n\nb'],
   'characters that need no escape': [
