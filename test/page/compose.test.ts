@@ -37,6 +37,7 @@ const KEPT_AS_TEXT = [
   '[todo]: mailto:a',
   'between <svg> and </svg>, or in an <img>',
   'It works![1][2]',
+  'handlers[i](event.data), [1](see above) and [[a page]]',
   '2*3*4 = 24',
   'so $a*b*c$ is in $\\{x\\}$, or $$ a \\\\ b_{1} c_{2} $$',
   '$$\na &= b \\\\\nc &= \\{d\\}\n$$',
@@ -50,6 +51,9 @@ for (const markdown of KEPT_AS_TEXT) {
 }
 
 const AS_MEANT = {
+  '\\(x_1\\) and \\( a = \\frac{1}{2} \\) \\(see above\\)': '$x_1$ and $a = \\frac{1}{2}$ (see above)',
+  '\\[x^2\\]\n\n\\[draft\\]': '$$x^2$$\n\n[draft]',
+  '`[a](./b.pdf)` `![[c.png]]`': '`[a](./b.pdf)` `![[c.png]]`',
   '1. a\n  - b\n    - c\n\n      d\n2. e\n  1. f\n3. g': '1. a\n   - b\n     - c\n\n       d\n2. e\n   1. f\n3. g',
   '1. a\n  ```\n  1. b\n    c\n  ```\n2. d': '1. a\n\n   ```\n   1. b\n     c\n   ```\n2. d',
   '```\n1. a\n  - b\n```\n\n```\nc\n```': '```\n1. a\n  - b\n\nc\n```',
@@ -97,6 +101,19 @@ test('checkboxes in HTML lists survive OneNote', async () => {
   const htmlFragment =
     '<ol><li data-tag="to-do">a<li><input type=checkbox checked> b<li><span data-tag="to-do">c</span></ol>';
   assert.equal(await readBack({ htmlFragment }), '1. [ ] a\n2. [x] b\n3. [ ] c');
+});
+
+test('an HTML list keeps the letters of its type', async () => {
+  const htmlFragment = '<ol type="A"><li>a<ol type="i" start="2"><li>b</ol><li>c</ol>';
+  assert.equal(await readBack({ htmlFragment }), 'A. a\n\n   ii. b\nB. c');
+});
+
+test('what a saved SVG starts with is not typed', () => {
+  const svg = '<svg width="9" height="9"><rect width="9" height="9"/></svg>';
+  const file = `<?xml version="1.0"?>\n<!-- Made by X -->\n<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN"\n  "svg11.dtd">\n\n${svg}`;
+  for (const kind of ['markdown', 'htmlFragment']) {
+    assert.equal(composeFragment({ [kind]: file }), composeFragment({ [kind]: svg }));
+  }
 });
 
 test('labelled checkboxes on their own lines stay apart', async () => {

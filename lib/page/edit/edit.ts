@@ -10,6 +10,7 @@
 import { Failure } from '../../platform/errors.ts';
 import { parsePage } from '../model/parse.ts';
 import { asTyped } from '../model/xhtml.ts';
+import { refuseLocalFiles } from '../write/from-markdown.ts';
 import { refuseTooIntricate } from '../write/size.ts';
 import { Editor } from './editor.ts';
 import { isSpace } from './fold.ts';
@@ -45,6 +46,8 @@ export function planEdits(html: string, edits: Edit[]): EditPlan {
       throw new Failure('invalid', `${name} is empty. Quote the text to change, or use append_to_page to add some.`);
     }
     const match = locator.locate({ oldText: asTyped(oldText), newText: asTyped(newText) }, name);
+    const isInCode = 'quotes' in match && match.quotes.every(({ place }) => place.fenced);
+    if (!isInCode) refuseLocalFiles(match.newText, markdown.text);
     if ('range' in match) editInMarkdown(editor, match.range, match.newText);
     else if ('rows' in match) editRows(editor, match.rows, match.oldText, match.newText);
     else editInText(editor, match.quotes, match.oldText, match.newText);

@@ -18,6 +18,17 @@ const ROMAN_DIGITS = Object.entries({
 });
 const LARGEST_ROMAN = 3999;
 
+/** The first letters of other scripts' lists. A number past them is written in digits. */
+const OTHER_LETTERS = new Map([
+  ['lower-greek', [...'αβγδεζηθικλμνξοπρστυφχψω']],
+  ['hebrew', 'א ב ג ד ה ו ז ח ט י יא יב יג יד טו טז יז יח יט כ כא כב כג כד כה כו כז כח כט ל'.split(' ')],
+  ['hiragana', [...'あいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほ']],
+  ['katakana', [...'アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホ']],
+  ['hiragana-iroha', [...'いろはにほへとちりぬるをわかよたれそつねならむ']],
+  ['katakana-iroha', [...'イロハニホヘトチリヌルヲワカヨタレソツネナラム']],
+]);
+export const OTHER_SCRIPT_STYLES = [...OTHER_LETTERS.keys()];
+
 /** What HTML's `type` attribute means in CSS. */
 const STYLE_OF_TYPE = new Map([
   ['1', 'decimal'],
@@ -71,7 +82,7 @@ function alphabetic(number: number): string {
 
 /** An item's number as its list style writes it: `2.`, `B.` or `ii.`. */
 export function numberLabel(number: number, listStyle: string): string {
-  let label = String(number);
+  let label = OTHER_LETTERS.get(listStyle)?.[number - 1] ?? String(number);
   if (number > 0 && /-(alpha|latin)\b/.test(listStyle)) label = alphabetic(number);
   if (number > 0 && number <= LARGEST_ROMAN && /-roman\b/.test(listStyle)) label = roman(number);
   return `${listStyle.includes('upper-') ? label.toUpperCase() : label}.`;
@@ -91,6 +102,8 @@ const LARGEST_LETTERED = 52;
 
 /** The reverse of `numberLabel` for letters without their full stop; undefined if the style would not write them. */
 export function numberOfLabel(letters: string, listStyle: string): number | undefined {
+  const otherLetters = OTHER_LETTERS.get(listStyle);
+  if (otherLetters) return otherLetters.indexOf(letters) + 1 || undefined;
   const isRoman = listStyle.endsWith('roman');
   const number = isRoman ? romanValue(letters.toLowerCase()) : alphabeticValue(letters.toLowerCase());
   const isLikely = isRoman || number <= LARGEST_LETTERED;

@@ -7,6 +7,7 @@ import { inReadingOrder } from '../model/reading-order.ts';
 import { positionOf } from '../model/style.ts';
 import { distinctTags, type Tag, tagsOf } from '../model/tags.ts';
 import { atomOf, DROPPED } from './atoms.ts';
+import { spellOutIndent } from './code-indents.ts';
 import { formatsInside } from './formats.ts';
 
 /** A stretch of text in one format. A line break is the text "\n". */
@@ -154,6 +155,7 @@ export class PageContent {
       blocks.push({ kind: 'list', items: this.#items([node], undefined, around) });
       return;
     }
+    if (node.name === 'p') spellOutIndent(node, around.formats);
     const context = this.#inside(node, around);
     if (node.name === 'ul' || node.name === 'ol') {
       blocks.push({ kind: 'list', items: this.#items(node.children, node, context) });

@@ -1,5 +1,6 @@
 import { type ChildNode, type Element, isTag, isText, type ParentNode, Text } from 'domhandler';
 import { textContent } from 'domutils';
+import { listStyleOf } from '../model/lists.ts';
 import { UNSEEN } from '../model/parse.ts';
 import { styleOf, styleText } from '../model/style.ts';
 import { isBuiltIn, setTags, tagsOf } from '../model/tags.ts';
@@ -33,6 +34,7 @@ function allowedAttributes(source: Element): Record<string, string> {
   const shorthands = [
     ['background-color', declared.get('background')],
     ['color', source.attribs.color],
+    ['list-style-type', source.name === 'li' && /(lower|upper)-\w+/.exec(listStyleOf(source))?.[0]],
   ] as const;
   for (const [property, value] of shorthands) if (value && !declared.has(property)) declared.set(property, value);
   const style = [...declared].filter(

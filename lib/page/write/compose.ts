@@ -10,7 +10,7 @@ import { asTyped, toXhtml } from '../model/xhtml.ts';
 import type { Block } from '../read/blocks.ts';
 import { plainText } from '../read/read.ts';
 import { allowedBlocks, buildBlocks } from './build.ts';
-import { markdownToHtml } from './from-markdown.ts';
+import { markdownToHtml, refuseLocalFiles } from './from-markdown.ts';
 import { mediaIn } from './parts.ts';
 import { refuseOversized, refuseTooIntricate } from './size.ts';
 import { referenceIn } from './sources.ts';
@@ -49,6 +49,7 @@ export function composeFragment(content: Content, title?: string): string {
   refuseOversized(source);
   const text = asTyped(source);
   refuseTooIntricate(text, isMarkdown ? 'markdown' : 'html');
+  if (isMarkdown) refuseLocalFiles(text);
 
   const blocks = allowedBlocks(isMarkdown ? markdownToHtml(text) : text);
   const first = blocks.findIndex(({ kind }) => kind !== 'gap');

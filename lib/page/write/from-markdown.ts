@@ -7,7 +7,7 @@ import { ELEMENTS, escapeBox } from '../read/escape.ts';
 import { isSafeLink, REMOVED } from './allowlist.ts';
 import { emphasiseWithoutSpaces, keepFormulas } from './inline-rules.ts';
 import { withLettersAsNumbers } from './lettered-lists.ts';
-import { definedSources, readPictures } from './media-rules.ts';
+import { definedSources, LOCAL_FILE, readPictures } from './media-rules.ts';
 import { nestLeniently } from './nesting.ts';
 import { isMediaSource } from './sources.ts';
 import { type LooseRows, readRows, refuseLongRows } from './table-rows.ts';
@@ -95,6 +95,11 @@ function parserFor(markdown: string) {
   const used = new Set(Array.from(html.matchAll(/ (?:href|src)="([^"]*)"/g), ([, url]) => url));
   const allUsed = Object.values(env.references ?? {}).every(({ href }) => used.has(parser.utils.escapeHtml(href)));
   return allUsed ? parser : newParser().disable('reference');
+}
+
+/** Refuses a link to a local file, which would be typed as text, unless `pageText` names that file already. */
+export function refuseLocalFiles(markdown: string, pageText = ''): void {
+  if (LOCAL_FILE.test(markdown)) parser.parse(markdown, { pageText });
 }
 
 /** HTML that has yet to pass the allowlist. */

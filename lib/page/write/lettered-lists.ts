@@ -1,7 +1,8 @@
 // Lettered and Roman lists read as "B. text" and "iv. text". Markdown knows only digits, so they get digits before parsing.
-import { numberOfLabel } from '../model/lists.ts';
+import { numberOfLabel, OTHER_SCRIPT_STYLES } from '../model/lists.ts';
 
-const LABELLED = /^( *)([a-z]{1,9}|[A-Z]{1,9})\.(?= |$)/;
+const LABELLED = /^( *)([a-z]{1,9}|[A-Z]{1,9}|[α-ωא-תぁ-ン]{1,2})\.(?= |$)/;
+const LATIN_STYLES = ['lower-roman', 'upper-roman', 'lower-alpha', 'upper-alpha'];
 const ITEM = /^ *([-+*]|\d{1,9}[.)]) /;
 const FENCE = /^ *(```|~~~)/;
 
@@ -53,8 +54,10 @@ export function withLettersAsNumbers(
 ): { markdown: string; listStyles: Map<number, string> } {
   const lines = markdown.split('\n');
   const listStyles = new Map<number, string>();
+  // Graph is not known to take other scripts' styles, so their labels start no new list: they could be lost.
+  const styles = amongItems ? [...LATIN_STYLES, ...OTHER_SCRIPT_STYLES] : LATIN_STYLES;
   for (const { labels, isNested } of candidatesIn(lines)) {
-    const readings = ['lower-roman', 'upper-roman', 'lower-alpha', 'upper-alpha'].map((style) => ({
+    const readings = styles.map((style) => ({
       style,
       numbers: labels.map(({ label }) => numberOfLabel(label, style)),
     }));

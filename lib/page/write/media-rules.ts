@@ -11,7 +11,16 @@ const IMAGE_BY_NAME = /!\[([^[\]\n]{0,500})\](?:\[([^[\]\n]{0,500})\])?/y;
 const DEFINITION = /^ {0,3}\[([^[\]\n]{1,500})\]: {0,9}(\S.*)/gm;
 const SVG_TAG = /<svg(?=[\s>])|<\/svg>/gi;
 const SVG_WITH_CONTENT = /<svg\s[^<>]{1,2000}>\s{0,200}(<[a-z!]|$)/iy;
-const XML_DECLARATION = /<\?xml [^<>]{0,200}>\s{0,20}/y;
+/** What a saved SVG file starts with: an XML declaration, a doctype and comments. */
+const PROLOG =
+  /(?:(?:<\?xml[^<>]{0,200}>|<!DOCTYPE\s[^<>[]{0,300}(?:\[[^\]]{0,2000}\])?>|<!--[^>]{0,500}>)\s{0,20}){1,9}/iy;
+/** A path that starts like one, or a file's name. A link that follows a word is code: `handlers[i](event.data)`. */
+const LOCAL_PATH = String.raw`(?:\.{0,2}/|~/|\.{0,2}\\|[a-z]:[\\/]|(?:file|sandbox|attachment):)[^)\n]{1,500}|[^():\n]{1,500}\.[a-z][a-z\d]{1,4}`;
+const LOCAL_LINK = String.raw`(?<![\w\])])\[[^[\]\n]{0,500}\]\(<?(${LOCAL_PATH})>?(?: "[^"\n]{0,200}")?\)`;
+/** Obsidian's way to show a file. */
+const WIKI_EMBED = String.raw`!\[\[([^[\]\n]{1,500})\]\]`;
+export const LOCAL_FILE = new RegExp(`${LOCAL_LINK}|${WIKI_EMBED}`, 'i');
+const LOCAL_FILE_HERE = new RegExp(LOCAL_FILE, 'iy');
 
 const svgEnds = new WeakMap<State, Map<number, number>>();
 
@@ -34,8 +43,8 @@ function svgAt(state: State, position: number): { svg: string; end: number } | u
   if (state.src[position] !== '<') return undefined;
   const ends = svgEnds.get(state) ?? findSvgs(state.src);
   svgEnds.set(state, ends);
-  XML_DECLARATION.lastIndex = position;
-  const start = position + (XML_DECLARATION.exec(state.src)?.[0].length ?? 0);
+  PROLOG.lastIndex = position;
+  const start = position + (PROLOG.exec(state.src)?.[0].length ?? 0);
   const end = ends.get(start);
   return end === undefined ? undefined : { svg: state.src.slice(start, end), end };
 }
@@ -112,6 +121,16 @@ function imageByRejectedName({ src, pos, env }: StateInline): boolean {
   return false;
 }
 
+/** Acts only when the `env` has `pageText`: what the page has already is being quoted, and not sent. */
+function localFile({ src, pos, env }: StateInline): boolean {
+  if (typeof env.pageText !== 'string') return false;
+  LOCAL_FILE_HERE.lastIndex = pos;
+  const [, linked, embedded] = LOCAL_FILE_HERE.exec(src) ?? [];
+  const path = linked ?? embedded;
+  if (path && !env.pageText.includes(path)) throw cannotSend(path);
+  return false;
+}
+
 /** The source that each line such as `[name]: source` gives, for the parser's `env`. */
 export function definedSources(markdown: string): Map<string, string> {
   return new Map(
@@ -123,5 +142,6 @@ export function readPictures(parser: MarkdownIt): void {
   parser.block.ruler.after('fence', 'svg', blockSvg, { alt: ['paragraph'] });
   parser.inline.ruler.after('image', 'loose_image', looseImage);
   parser.inline.ruler.after('image', 'image_by_rejected_name', imageByRejectedName);
+  parser.inline.ruler.after('image', 'local_file', localFile);
   parser.inline.ruler.before('autolink', 'svg', inlineSvg);
 }

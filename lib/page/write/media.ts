@@ -8,7 +8,7 @@ import { isMediaSource, referenceIn } from './sources.ts';
 
 const SHOWN_CHARACTERS = 80;
 const HOW_TO_SEND =
-  'Write a picture as <svg>…</svg> or as a data: address, or name one that is on a page: ![](PAGE_ID/image-1), [name](PAGE_ID/file-1).';
+  'Write a picture as <svg>…</svg> or as a data: address, or name one that is on a page: ![](PAGE_ID/image-1), [name](PAGE_ID/file-1). Start a web link with https://, and put a path that is only mentioned in `backticks`.';
 
 const isWebAddress = (source: string): boolean => /^https?:\/\/\S/i.test(source);
 
