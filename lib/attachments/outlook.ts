@@ -4,7 +4,18 @@ import iconv from 'iconv-lite';
 import { formatMail, mailbox } from './mail.ts';
 import type { TextAttachment, UnreadableAttachment } from './open.ts';
 
-const CODE_PAGES: Record<number, string> = { 65001: 'utf-8', 20127: 'windows-1252' };
+const CODE_PAGES: Record<number, string> = {
+  65001: 'utf-8',
+  20127: 'windows-1252',
+  20866: 'koi8-r',
+  21866: 'koi8-u',
+  50220: 'iso-2022-jp',
+  50221: 'iso-2022-jp',
+  50222: 'iso-2022-jp',
+  51932: 'euc-jp',
+  51949: 'euc-kr',
+  54936: 'gb18030',
+};
 
 function encodingOf(codePage = 1252): string {
   const name = CODE_PAGES[codePage] ?? `cp${codePage}`;

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
 import { Failure } from '../platform/errors.ts';
@@ -21,7 +21,11 @@ function isBinary(text: string): boolean {
   return controls > Math.max(1, sample.length / 100);
 }
 
+/** ISO-2022-JP has only bytes that are valid UTF-8. An escape sequence shifts it into Japanese. */
+const isJis = (bytes: Buffer) => isAscii(bytes) && ['\x1b$B', '\x1b$@'].some((shift) => bytes.includes(shift));
+
 function guessEncoding(bytes: Buffer): string {
+  if (isJis(bytes)) return 'iso-2022-jp';
   const start = Math.max(0, bytes.findIndex((byte) => byte > 127) - SAMPLE_BYTES / 2) & ~3;
   const sample = bytes.subarray(start, start + SAMPLE_BYTES);
   // The detector gives up on UTF-8 at the first bad byte, unless ten good characters outweigh it.
@@ -39,7 +43,7 @@ function guessEncoding(bytes: Buffer): string {
 /** The file's text with plain line ends, or undefined if it is not text. */
 export function readText(bytes: Buffer, requested?: string): TextAttachment | undefined {
   // UTF-16 without a byte order mark can be valid UTF-8, but nearly always starts with a zero.
-  const isGuess = !requested && (!isUtf8(bytes) || bytes.subarray(0, 2).includes(0));
+  const isGuess = !requested && (!isUtf8(bytes) || bytes.subarray(0, 2).includes(0) || isJis(bytes));
   const encoding = (requested ?? (isGuess ? guessEncoding(bytes) : 'utf-8')).toLowerCase();
   if (!iconv.encodingExists(encoding)) {
     if (!requested) return undefined;
@@ -48,6 +52,6 @@ export function readText(bytes: Buffer, requested?: string): TextAttachment | un
   const text = iconv.decode(bytes, encoding).replace(/\r\n?/g, '\n');
   if (!requested && isBinary(text)) return undefined;
   if (!isGuess) return { kind: 'text', text, encoding };
-  const note = `The file is not valid UTF-8, so ${encoding} is a guess. If characters look wrong, set \`encoding\`, such as windows-1252 or utf-8.`;
+  const note = `The file is not UTF-8, so ${encoding} is a guess. If characters look wrong, set \`encoding\`, such as windows-1252 or utf-8.`;
   return { kind: 'text', text, encoding, note };
 }

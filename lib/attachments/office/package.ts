@@ -7,7 +7,7 @@ import { Failure } from '../../platform/errors.ts';
 
 const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
 /** Pictures, films and fonts, which have no text to give. */
-const MEDIA = /\/(media|fonts|embeddings)\//;
+const MEDIA = /\/(media|fonts|embeddings)\/|^(Pictures|Media)\//;
 
 /** Changes a package before it is converted. The function that it returns then completes the Markdown. */
 export type Amend = (parts: OfficePackage) => (markdown: string) => string;
@@ -19,7 +19,7 @@ export const named = (name: string, within: Element['children']): Element[] =>
 /** Word, Excel and PowerPoint all keep their text in elements named `t`. */
 export const textOf = (element: Element): string => named('t', element.children).map(textContent).join('');
 
-/** An Office Open XML file: a zip archive of parts, most of them XML, that name each other in relationships. */
+/** A zip archive of parts, most of them XML. In Office Open XML, they name each other in relationships. */
 export class OfficePackage {
   readonly #parts: Record<string, Uint8Array>;
 
@@ -45,25 +45,35 @@ export class OfficePackage {
     return this.#parts[path]?.length ?? 0;
   }
 
-  #text(path: string): string {
+  text(path: string): string {
     return new TextDecoder().decode(this.#parts[path]);
   }
 
   elements(path: string, name: string): Element[] {
-    return named(name, parseDocument(this.#text(path), { xmlMode: true }).children);
+    return named(name, parseDocument(this.text(path), { xmlMode: true }).children);
+  }
+
+  /** The nodes at the start of a part that is too long to parse whole. */
+  nodesBefore(path: string, end: string): Element['children'] {
+    const [start = ''] = this.text(path).split(end, 1);
+    return parseDocument(start, { xmlMode: true }).children;
   }
 
   /** The parts that a part refers to, by the last word of the relationship's type. */
-  related(path: string, type: string): { id: string | undefined; path: string }[] {
+  related(path: string, type: string): { id: string | undefined; target: string; path: string }[] {
     const folder = posix.dirname(path);
     return this.elements(posix.join(folder, '_rels', `${posix.basename(path)}.rels`), 'Relationship')
       .filter(({ attribs }) => attribs.Type?.endsWith(`/${type}`))
-      .map(({ attribs }) => ({ id: attribs.Id, path: posix.resolve('/', folder, attribs.Target ?? '').slice(1) }));
+      .map(({ attribs: { Id: id, Target: target = '' } }) => ({
+        id,
+        target,
+        path: posix.resolve('/', folder, target).slice(1),
+      }));
   }
 
   /** Works on the XML as text, since a tree of a large sheet would not fit in memory. */
   rewrite(path: string, change: (xml: string) => string): void {
-    const before = this.#text(path);
+    const before = this.text(path);
     const after = change(before);
     if (after !== before) this.#parts[path] = Buffer.from(after);
   }

@@ -1,6 +1,7 @@
 import { inUnicode } from '../../page/model/symbol-fonts.ts';
+import { respell } from '../respell.ts';
 import type { Amend, OfficePackage } from './package.ts';
-import { respelt, withScripts, withSymbols } from './runs.ts';
+import { withText } from './runs.ts';
 
 const RUN = /<a:r>.*?<\/a:r>/gs;
 /** The shape tree's own properties, which its first shape follows. */
@@ -13,15 +14,14 @@ const textBox = (text: string) =>
   `<p:txBody><a:bodyPr/><a:p><a:pPr><a:buNone/></a:pPr><a:r><a:t>${text}</a:t></a:r></a:p></p:txBody></p:sp>`;
 
 /** A run has one font for its letters, and another for the symbols that were inserted among them. */
-function withCharacters(run: string): string {
-  const font = /<a:sym typeface="([^"]*)"/.exec(run)?.[1] ?? '';
-  const inserted = respelt(run, (text) => text.replace(/[\uf020-\uf0ff]/g, (symbol) => inUnicode(symbol, font)));
-  return withSymbols(inserted, /<a:latin typeface="([^"]*)"/);
-}
-
-function withRaisedText(run: string): string {
-  const baseline = Number(/<a:rPr[^>]* baseline="(-?\d+)/.exec(run)?.[1] ?? 0);
-  return baseline === 0 ? run : withScripts(run, baseline > 0);
+function spelledOut(run: string): string {
+  const font = /<a:latin typeface="([^"]*)"/.exec(run)?.[1];
+  const symbolFont = /<a:sym typeface="([^"]*)"/.exec(run)?.[1] ?? '';
+  const rise = Number(/<a:rPr[^>]* baseline="(-?\d+)/.exec(run)?.[1] ?? 0);
+  return withText(run, (text) => {
+    const withSymbols = text.replace(/[\uf020-\uf0ff]/g, (symbol) => inUnicode(symbol, symbolFont));
+    return respell(withSymbols, { font, rise });
+  });
 }
 
 function slidePaths(parts: OfficePackage): string[] {
@@ -33,9 +33,7 @@ function slidePaths(parts: OfficePackage): string[] {
 export const amendPresentation: Amend = (parts) => {
   for (const [index, path] of slidePaths(parts).entries()) {
     const start = textBox(`${SLIDE_START}${index + 1}`);
-    parts.rewrite(path, (xml) =>
-      xml.replace(RUN, (run) => withRaisedText(withCharacters(run))).replace(BEFORE_SHAPES, `$&${start}`),
-    );
+    parts.rewrite(path, (xml) => xml.replace(RUN, spelledOut).replace(BEFORE_SHAPES, `$&${start}`));
   }
   return (markdown) => markdown.replace(new RegExp(`^.*${SLIDE_START}(\\d+).*$`, 'gm'), '# Slide $1');
 };

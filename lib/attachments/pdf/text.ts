@@ -4,6 +4,7 @@ import { MAX_CHARACTERS } from '../limits.ts';
 import type { TextAttachment, UnreadableAttachment } from '../open.ts';
 import { readAnnotations } from './annotations.ts';
 import { PdfDocument, plain, unreadable } from './document.ts';
+import { mayBeMisordered, withLigaturesInOrder } from './right-to-left.ts';
 
 /** Short of the computation's own limit, so that the pages read so far are not lost. */
 const MAX_SECONDS = 20;
@@ -17,10 +18,11 @@ function readPage(pdf: PdfDocument, number: number) {
   const textPage = api.FPDFText_LoadPage(page);
   const length = Math.max(0, api.FPDFText_CountChars(textPage));
   const bytes = pdf.readBytes(2 * length + 2, (address) => api.FPDFText_GetText(textPage, 0, length, address));
+  const text = withLigaturesInOrder(pdf, textPage, bytes.toString('utf16le'));
   const annotations = readAnnotations(pdf, page, textPage);
   api.FPDFText_ClosePage(textPage);
   pdf.closePage(page);
-  return { text: plain(bytes.toString('utf16le')), annotations };
+  return { text: plain(text), annotations };
 }
 
 /** Each page's text, filled fields and comments, under a heading. */
@@ -34,6 +36,7 @@ export async function readPdf(bytes: Buffer): Promise<TextAttachment | Unreadabl
   let characters = 0;
   let withoutText = 0;
   let hasContent = false;
+  let mayBeOutOfOrder = false;
   for (let number = 1; number <= pages; number++) {
     const isLate = performance.now() > deadline;
     if (isLate || characters > MAX_CHARACTERS) {
@@ -45,6 +48,7 @@ export async function readPdf(bytes: Buffer): Promise<TextAttachment | Unreadabl
     const body = page ? [page.text || '[No text: blank or scanned]', ...page.annotations] : ['[Damaged page]'];
     parts.push(`## Page ${number}`, ...body);
     characters += page?.text.length ?? 0;
+    mayBeOutOfOrder ||= mayBeMisordered(page?.text ?? '');
     if (page && !page.text) withoutText++;
     if (page?.text || page?.annotations.length) hasContent = true;
   }
@@ -55,6 +59,11 @@ export async function readPdf(bytes: Buffer): Promise<TextAttachment | Unreadabl
   }
   const notes: string[] = [];
   if (withoutText > 0) notes.push(`No text was found on ${counted(withoutText, 'page')}. ${HOW_TO_SEE}`);
+  if (mayBeOutOfOrder) {
+    notes.push(
+      `Right-to-left text may be out of order where it has vowel signs or shares a line with Latin. ${HOW_TO_SEE}`,
+    );
+  }
   if (pdf.api.FPDF_GetFormType(pdf.handle) === XFA_FORM) {
     notes.push('This is a dynamic XFA form, whose content only Adobe Reader shows.');
   }
