@@ -98,6 +98,19 @@ function linksOf(parts: OfficePackage, sheetPath: string): Map<string | undefine
   );
 }
 
+/** `replace` would hold all of a large sheet's cells in memory at once, though few of them change. */
+function withCells(xml: string, change: (cell: string, attributes: string, content: string) => string): string {
+  const parts: string[] = [];
+  let copied = 0;
+  for (const { 0: cell, 1: attributes = '', 2: content = '', index } of xml.matchAll(CELL)) {
+    const changed = change(cell, attributes, content);
+    if (changed === cell) continue;
+    parts.push(xml.slice(copied, index), changed);
+    copied = index + cell.length;
+  }
+  return parts.join('') + xml.slice(copied);
+}
+
 /** Brings in symbols, exponents, strike-through, links, minus signs, East Asian dates and fractions of a second. */
 export function amendCells(parts: OfficePackage, sheetPaths: string[]): (markdown: string) => string {
   const styles = amendStyles(parts);
@@ -133,7 +146,7 @@ export function amendCells(parts: OfficePackage, sheetPaths: string[]): (markdow
       const linked = url ? `<t>${LINK_START}</t>${text}<t>${LINK_END}${urls.push(url) - 1}${LINK_END}</t>` : text;
       return `<c ${address ? `r="${address}"` : ''} t="inlineStr"><is>${linked}</is></c>`;
     };
-    parts.rewrite(path, (xml) => xml.replace(CELL, amended));
+    parts.rewrite(path, (xml) => withCells(xml, amended));
   }
 
   const linkEnd = (_: string, index: string) => `](${linkTarget(urls[Number(index)] ?? '').replaceAll('|', '%7C')})`;

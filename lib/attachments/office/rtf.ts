@@ -68,17 +68,25 @@ export function amendRtf(bytes: Buffer): Buffer {
 
   const outer: Group[] = [];
   let group: Group = { isText: true, move: 0, fallbacks: 1 };
-  let amended = '';
+  const parts: string[] = [];
+  let copied = 0;
+  function replace(start: number, end: number, text: string): void {
+    parts.push(rtf.slice(copied, start), text);
+    copied = end;
+  }
+
   let field: { start: number; depth: number } | undefined;
   const tokens = new RegExp(TOKEN);
   for (let match = tokens.exec(rtf); match; match = tokens.exec(rtf)) {
     const [token, text, word = '', number] = match;
-    amended += text ? respeltText(text, group) : token;
+    const respelt = text ? respeltText(text, group) : token;
+    if (respelt !== token) replace(match.index, tokens.lastIndex, respelt);
     if (token === '{') outer.push({ ...group });
     if (token === '}') group = outer.pop() ?? group;
     if (word === 'field') field = { start: match.index, depth: outer.length };
     if (field && outer.length < field.depth) {
-      amended += `{${escaped(fieldText(rtf.slice(field.start, match.index)))}}`;
+      const shown = fieldText(rtf.slice(field.start, match.index));
+      replace(tokens.lastIndex, tokens.lastIndex, `{${escaped(shown)}}`);
       field = undefined;
     }
     if (NOT_TEXT.test(word)) group.isText = false;
@@ -88,11 +96,7 @@ export function amendRtf(bytes: Buffer): Buffer {
     if (word === 'f') group.font = fonts.get(number);
     if (word === 'uc') group.fallbacks = Math.abs(Number(number ?? 1));
     if (word === 'plain' || word === 'footnote') group = { ...group, font: undefined, rise: 0, move: 0 };
-    if (word === 'bin') {
-      const data = rtf.slice(tokens.lastIndex, tokens.lastIndex + Math.abs(Number(number ?? 0)));
-      amended += data;
-      tokens.lastIndex += data.length;
-    }
+    if (word === 'bin') tokens.lastIndex += Math.abs(Number(number ?? 0));
   }
-  return Buffer.from(amended, 'latin1');
+  return Buffer.from(parts.join('') + rtf.slice(copied), 'latin1');
 }
