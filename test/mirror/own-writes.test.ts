@@ -51,6 +51,33 @@ test('a new page that the user deletes at once leaves the listing', async (t) =>
   assert.deepEqual(await listed(world, world.recipes), ['Soup']);
 });
 
+test('a listing is not called current while it holds a new page that OneNote has never shown', async (t) => {
+  for (const env of [{}, { MIRROR_NOTEBOOKS: 'Work' }]) {
+    const world = await worldFor(t, { build: smallAccount, env });
+    const sectionId = world.recipes.id;
+    await world.sync();
+    const { id } = await world.call('create_page', { sectionId, title: 'Stew', markdown: 'turnip' });
+    world.account.deletePage(world.account.page(id));
+    world.clock.advance(MINUTE);
+    const early = await world.call('list_pages', { sectionId });
+    assert.deepEqual([early.source, titles(early.pages)], ['mirror', ['Soup', 'Stew']]);
+    assert.match(early.reason, /does not list/);
+    assert.equal((await world.call('search_pages', { query: 'Stew', path: 'Home/Recipes' })).source, 'mirror');
+    world.clock.advance(MINUTE + SECOND);
+    const late = await world.call('list_pages', { sectionId });
+    assert.deepEqual([late.source, titles(late.pages)], ['onenote', ['Soup']]);
+  }
+});
+
+test('a listing is current as soon as OneNote lists our new page', async (t) => {
+  const world = await synced(t, { ...LISTED_LATE, newPageHiddenMs: 10 * SECOND });
+  const sectionId = world.recipes.id;
+  await world.call('create_page', { sectionId, title: 'Stew', markdown: 'turnip' });
+  assert.equal((await world.call('list_pages', { sectionId })).source, 'mirror');
+  world.clock.advance(11 * SECOND);
+  assert.equal((await world.call('list_pages', { sectionId })).source, 'onenote');
+});
+
 test("a search just after a write is current, also where the write moves the page's stamp", async (t) => {
   const world = await synced(t, MILD_QUIRKS);
   await world.call('search_pages', { query: 'barley' });

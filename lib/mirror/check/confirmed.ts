@@ -55,6 +55,7 @@ export function fetchedAt({ head }: View, { page }: LocatedPage): number {
 }
 
 export function listingIsConfirmed({ view, freshSince }: Context, section: Section): boolean {
+  if (section.summary?.hasPresumed) return false;
   const readAt = listedAt(view, section);
   return readAt > 0 && currentAsOf(view, section, readAt) >= freshSince;
 }

@@ -1,12 +1,12 @@
 // What fills the mirror: a section's listing, and the copy of a fetched page.
 
 import { compute } from '../../compute/compute.ts';
-import type { PageInfo, Reader, Session } from '../../page/model/source.ts';
+import type { Reader, Session } from '../../page/model/source.ts';
 import { ignoring } from '../../platform/errors.ts';
 import { contentName, putText } from '../store/blobs.ts';
 import type { Update } from '../store/draft.ts';
 import { isNewPage, mayBeUnlisted } from '../store/pending-writes.ts';
-import { differs, type Listing, reconcileSection, storeCopy } from '../store/reconcile.ts';
+import { differs, type ListedPage, type Listing, reconcileSection, storeCopy } from '../store/reconcile.ts';
 import type { Copy, LocatedPage, Section } from '../store/records.ts';
 import { visiblePages } from '../store/summary.ts';
 import type { Context } from './context.ts';
@@ -32,19 +32,19 @@ export async function listPages({ view }: Context, session: Session, section: Se
   return pages;
 }
 
-/** The pages that we have just made or moved there, which still exist although the listing lacks them. */
+/** The pages that we have just made or moved there, which may still exist although the listing lacks them. */
 async function unlistedArrivals({ view }: Context, session: Session, section: Section, listing: Listing) {
   const { pages, startedAt } = listing;
   const listed = new Set(pages.map(({ id }) => id));
   const stored = visiblePages(await view.manifest(section.id));
   const lacking = stored.filter(({ id }) => !listed.has(id) && mayBeUnlisted(view, id, startedAt));
-  const arrivals: PageInfo[] = [];
+  const arrivals: ListedPage[] = [];
   for (const { id, title, stamp, copy } of lacking) {
     // "Not found" means deleted only for a page that OneNote has shown.
     const wasNeverShown = !copy && isNewPage(view, id, startedAt);
-    const exists =
-      wasNeverShown || (await isInSection(session.at(section.location), id, section).catch(ignoring('not-found')));
-    if (exists) arrivals.push({ id, title, stamp });
+    if (wasNeverShown) arrivals.push({ id, title, stamp, isPresumed: true });
+    else if (await isInSection(session.at(section.location), id, section).catch(ignoring('not-found')))
+      arrivals.push({ id, title, stamp });
   }
   return arrivals;
 }

@@ -12,11 +12,13 @@ import { CHECK_TIME_MS, check, withSource } from './check.ts';
 import { listedAt, listingIsConfirmed, skipsChecks } from './confirmed.ts';
 import type { Context } from './context.ts';
 import { listSection } from './fetch.ts';
-import { current, type Freshness, frozen, unchecked } from './freshness.ts';
+import { behind, current, type Freshness, frozen, unchecked } from './freshness.ts';
 import { confirmTree } from './structure.ts';
 
 /** A rename or a new password need not move the section's stamp, so that vouches for a listing only this long. */
 const LISTING_HOLDS_MS = 10 * MINUTE;
+const NOT_YET_LISTED =
+  'OneNote does not list a page that was just made here. It is included, though it may have been deleted since.';
 
 export interface Listing {
   freshness: Freshness;
@@ -65,12 +67,15 @@ export async function readListing(context: Context, target: Section): Promise<Li
     return isAnswered() ? stored((readAt) => current(context, readAt)) : undefined;
   }
 
+  const asListed = (readAt: number) =>
+    section().summary?.hasPresumed ? behind(readAt, NOT_YET_LISTED) : current(context, readAt);
+
   const confirmed = await fromMirror();
   if (confirmed) return confirmed;
 
   const failure = await check(context, { key: `list ${target.id}`, isAnswered, run: () => relist(context, section()) });
   if (isFailure(failure, 'not-found', 'locked')) throw failure;
-  const checked = await stored((readAt) => (failure ? unchecked(readAt, failure) : current(context, readAt)));
+  const checked = await stored((readAt) => (failure ? unchecked(readAt, failure) : asListed(readAt)));
   if (checked) return checked;
   if (failure) throw failure;
   // The store lost the listing between taking it and giving it back.

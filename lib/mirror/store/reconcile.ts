@@ -10,8 +10,10 @@ import { SETTLE_MS } from './settling.ts';
 /** How long after a write has been answered OneNote may date it. */
 const STAMP_SLACK_MS = 5 * SECOND;
 
+export type ListedPage = PageInfo & Pick<PageRecord, 'isPresumed'>;
+
 export interface Listing {
-  pages: PageInfo[];
+  pages: ListedPage[];
   startedAt: number;
   seenAt: number;
   /** When the call or job that asked for it began. */
@@ -37,7 +39,7 @@ function diff(
 }
 
 /** A listing can trail our own writes: it may still show a deleted page or an old title. */
-function withOwnWrites(draft: Draft, { pages, startedAt }: Listing): PageInfo[] {
+function withOwnWrites(draft: Draft, { pages, startedAt }: Listing): ListedPage[] {
   return pages
     .filter((page) => !movedTo(draft.head, page.id))
     .map((page) => ({ ...page, title: titleAfterWrites(draft, page.id, startedAt, page.title) }));
@@ -55,7 +57,7 @@ function updateListedPages(
   const isFirstListing = manifest.listedAt === undefined;
   for (const info of pages) {
     const known = manifest.pages.get(info.id);
-    const page: PageRecord = { addedAt: startedAt, ...known, ...info };
+    const page: PageRecord = { addedAt: startedAt, ...known, ...info, isPresumed: info.isPresumed };
     // In a first listing, new pages are backfill and not changes.
     const isChange = changed.has(info.id) && (known || !isFirstListing);
     const wasFetchedEarlier = (page.copy?.fetchedAt ?? 0) < openedAt;

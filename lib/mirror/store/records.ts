@@ -64,6 +64,8 @@ const page = z.object({
   change: change.optional(),
   /** A listing or a write of ours has told of an edit that no fetch has shown yet. */
   announced: z.boolean().optional(),
+  /** We made it and the last listing lacked it. OneNote may be late, or the user may have deleted it. */
+  isPresumed: z.boolean().optional(),
   copy: copy.optional(),
   extract: extract.optional(),
   problem: problem.optional(),
@@ -108,6 +110,8 @@ const summary = z.object({
   missing: z.number(),
   newestMissing: time,
   failed: z.number(),
+  /** Whether it holds a presumed page that no fetch has shown either. */
+  hasPresumed: z.boolean().optional(),
   /** Pages whose attached files have yet to be indexed. */
   filesDue: z.number().optional(),
   oldestCopyAt: time.optional(),
