@@ -58,6 +58,7 @@ test('a listing is not called current while it holds a new page that OneNote has
     await world.sync();
     const { id } = await world.call('create_page', { sectionId, title: 'Stew', markdown: 'turnip' });
     world.account.deletePage(world.account.page(id));
+    await world.sync();
     world.clock.advance(MINUTE);
     const early = await world.call('list_pages', { sectionId });
     assert.deepEqual([early.source, titles(early.pages)], ['mirror', ['Soup', 'Stew']]);

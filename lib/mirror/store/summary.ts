@@ -34,7 +34,7 @@ export function summarize(name: string, manifest: Manifest): Summary {
     missing: missing.length,
     newestMissing: missing.reduce((newest, page) => Math.max(newest, stampTime(page.stamp)), 0),
     failed: pages.length - healthy.length,
-    hasPresumed: missing.some((page) => page.isPresumed) || undefined,
+    hasPresumed: visiblePages(manifest).some((page) => page.isPresumed && !page.copy) || undefined,
     filesDue: pages.filter(hasFilesDue).length,
     oldestCopyAt: earliest(pages.map((page) => page.copy?.fetchedAt ?? Infinity)),
     changeAt: earliest([
