@@ -38,17 +38,15 @@ async function openModel(quirks) {
     page: (pick) => account.pages()[pick % account.pages().length],
     section: (pick) => account.sections()[pick % account.sections().length],
     note: () => history.push({ at: clock.now(), pages: truth() }),
-    /** The answer, if it claims to be current, matched OneNote at some moment within the maximum age. */
-    async judge(name, args, matches) {
+    /** If the answer claims to be current, `isTrue` weighs it against each state of OneNote within the maximum age. */
+    async judge(name, args, isTrue) {
       const since = clock.now() - MAX_AGE_MS;
       const result = await model.instance.attempt(name, args);
       assert.notEqual(result.error, 'internal', JSON.stringify(model.instance.runtime.logs.at(-1)));
       if (result.source !== 'onenote') return;
       const recent = history.slice(history.findLastIndex(({ at }) => at < since));
-      assert.ok(
-        recent.some(({ pages }) => matches(result, pages)),
-        `${name} was stale: ${result.blocks.join('\n')}`,
-      );
+      const states = recent.map(({ pages }) => pages);
+      assert.ok(isTrue(result, states), `${name} was stale: ${result.blocks.join('\n')}`);
     },
   };
   return model;
@@ -109,22 +107,27 @@ const STEPS = {
     model.instance.attempt('create_page', { sectionId: model.section(pick).id, title: 'Made', markdown: model.word() }),
   read(model, pick) {
     const { id } = model.page(pick);
-    return model.judge(
-      'get_page_content',
-      { pageId: id },
-      (result, pages) => pages.get(id)?.words === model.wordsIn(result.text),
+    return model.judge('get_page_content', { pageId: id }, (result, states) =>
+      states.some((pages) => pages.get(id)?.words === model.wordsIn(result.text)),
     );
   },
   list(model, pick) {
     const { id } = model.section(pick);
     const inSection = (pages) => [...pages].filter(([, page]) => page.section === id).map(([pageId]) => pageId);
-    return model.judge('list_pages', { sectionId: id }, (result, pages) => sameIds(result.pages, inSection(pages)));
+    return model.judge('list_pages', { sectionId: id }, (result, states) =>
+      states.some((pages) => sameIds(result.pages, inSection(pages))),
+    );
   },
   search(model, pick) {
     const page = model.page(pick);
     const [word = 'absent'] = model.wordsIn(model.world.account.htmlOf(page)).split(' ').filter(Boolean);
-    const having = (pages) => [...pages].filter(([, { words }]) => words.split(' ').includes(word)).map(([id]) => id);
-    return model.judge('search_pages', { query: word }, (result, pages) => sameIds(result.matches, having(pages)));
+    const hasWord = (pages, id) => pages.get(id)?.words.split(' ').includes(word) ?? false;
+    // Graph has no snapshot of several sections, so each page is judged by itself.
+    return model.judge('search_pages', { query: word }, ({ matches }, states) => {
+      const found = matches.map(({ id }) => id);
+      const ids = [...found, ...states.flatMap((pages) => [...pages.keys()])];
+      return ids.every((id) => states.some((pages) => hasWord(pages, id) === found.includes(id)));
+    });
   },
 };
 
