@@ -7,6 +7,7 @@ import iconv from 'iconv-lite';
 import { readStreams } from '../../lib/attachments/office/streams.ts';
 import { isFailure } from '../../lib/platform/errors.ts';
 import { assertHolds, changed, compoundFile, fixture, open } from './files.ts';
+import { pdfOfOperators } from './pdf.ts';
 
 const read = async (bytes) => (await open(Buffer.from(bytes))).text;
 const words = (...values) => Buffer.from(Uint16Array.from(values).buffer);
@@ -268,22 +269,32 @@ describe('mail and text', () => {
   });
 });
 
+describe('exponents in a PDF', () => {
+  const small = (text, rise, size = 8) => `/F ${size} Tf ${rise} Ts (${text}) Tj /F 12 Tf 0 Ts`;
+  for (const [content, text] of [
+    [`(Dose 10) Tj ${small('3', 4)} ( cells) Tj`, 'Dose 10³ cells'],
+    [`(H) Tj ${small('2', -2)} (O, 2.08) Tj ${small('4,5', 5)} (, x) Tj ${small('n', 5)}`, 'H₂O, 2.08^(4,5), x^(n)'],
+    [`(10) Tj ${small('-', 5)} ${small('6', 5)} [-300 (mol)] TJ 0 -14 Td (next) Tj`, '10⁻⁶ mol\nnext'],
+    [`(5 m) Tj ${small('2', 5)} 0 -14 Td (wide) Tj`, '5 m²\nwide'],
+    [`0 1 -1 0 100 20 Tm (7 km) Tj ${small('2', 4)}`, '7 km²'],
+    [`(Room 1) Tj ${small('2', 0)}`, 'Room 12'],
+    [`(Room 1) Tj ${small('2', 2, 12)}`, 'Room 12'],
+    [`(Total) Tj 40 0 Td ${small('42', 3)}`, 'Total 42'],
+    [`3 Tr (Scan 1) Tj ${small('2', 2)}`, 'Scan 12'],
+  ]) {
+    test(content, async () => assert.equal(await read(pdfOfOperators(content)), `## Page 1\n\n${text}`));
+  }
+});
+
 describe('right-to-left PDF', () => {
   /** One line of glyphs from left to right, each standing for the letters given. */
   function pdfOfGlyphs(glyphs) {
     const hex = (text) => iconv.encode(text, 'utf-16be').toString('hex');
     const map = glyphs.map((letters, index) => `<${(65 + index).toString(16)}> <${hex(letters)}>`).join('\n');
-    const stream = (text) => `<</Length ${text.length}>>stream\n${text}\nendstream`;
-    const objects = [
-      '<</Type/Catalog/Pages 2 0 R>>',
-      '<</Type/Pages/Kids[3 0 R]/Count 1>>',
-      '<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]/Resources<</Font<</F 4 0 R>>>>/Contents 5 0 R>>',
-      '<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>',
-      stream(`BT /F 12 Tf 20 100 Td (${'ABCDEFGH'.slice(0, glyphs.length)}) Tj ET`),
-      stream(`begincmap\n${glyphs.length} beginbfchar\n${map}\nendbfchar\nendcmap`),
-    ];
-    const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');
-    return Buffer.from(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
+    return pdfOfOperators(
+      `(${'ABCDEFGH'.slice(0, glyphs.length)}) Tj`,
+      `${glyphs.length} beginbfchar\n${map}\nendbfchar`,
+    );
   }
 
   for (const [glyphs, word] of [

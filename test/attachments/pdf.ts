@@ -13,6 +13,21 @@ export function pdfOf(pages, options = {}) {
   return buffer(pdf);
 }
 
+/** One page of text operators, in 12 point Helvetica. `toUnicode` maps the font's codes to other letters. */
+export function pdfOfOperators(operators, toUnicode = '') {
+  const stream = (text) => `<</Length ${text.length}>>stream\n${text}\nendstream`;
+  const objects = [
+    '<</Type/Catalog/Pages 2 0 R>>',
+    '<</Type/Pages/Kids[3 0 R]/Count 1>>',
+    '<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]/Resources<</Font<</F 4 0 R>>>>/Contents 5 0 R>>',
+    '<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>',
+    stream(`BT /F 12 Tf 20 100 Td ${operators} ET`),
+    stream(`begincmap\n${toUnicode}\nendcmap`),
+  ];
+  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');
+  return Buffer.from(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
+}
+
 /** A PDF of about a megabyte whose one page inflates to a gigabyte of spaces. */
 export function pdfBomb() {
   // After a full flush, a compressed block does not depend on those before it, and so can be repeated.

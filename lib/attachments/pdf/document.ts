@@ -5,6 +5,8 @@ import type { UnreadableAttachment } from '../open.ts';
 
 const PASSWORD_ERROR = 4;
 const SECURITY_ERROR = 5;
+/** How the recognised text of a scan is set. */
+export const INVISIBLE = 3;
 
 export const unreadable = (cause: string): UnreadableAttachment => ({
   kind: 'other',
@@ -60,6 +62,18 @@ export class PdfDocument {
     const bytes = Buffer.from(memoryOf(this.api).subarray(address, address + size));
     free(address);
     return bytes;
+  }
+
+  /** From a character's ems to the page's coordinates. */
+  characterMatrix(textPage: number, index: number): number[] {
+    const { api } = this;
+    const size = api.FPDFText_GetFontSize(textPage, index);
+    const bytes = this.readBytes(40, (at) => {
+      api.FPDFText_GetMatrix(textPage, index, at);
+      api.FPDFText_GetCharOrigin(textPage, index, at + 24, at + 32);
+    });
+    const turnAndScale = [0, 4, 8, 12].map((at) => size * bytes.readFloatLE(at));
+    return [...turnAndScale, bytes.readDoubleLE(24), bytes.readDoubleLE(32)];
   }
 
   /** For the functions that write UTF-16 to a buffer and, given none, say how many bytes they need. */

@@ -1,7 +1,7 @@
 // A Chinese, Japanese or Korean PDF often names its fonts without carrying them, and PDFium then leaves blanks.
 // Those characters are drawn from the bundled fonts instead.
 import { shaperFor, UNITS_PER_EM } from '../../page/layout/clusters.ts';
-import type { PdfDocument } from './document.ts';
+import { INVISIBLE, type PdfDocument } from './document.ts';
 
 /** Where a page lands in a picture: left, top, width and height, in pixels. */
 export type Placement = readonly [number, number, number, number];
@@ -15,19 +15,13 @@ export interface MissingCharacter {
 
 const EAST_ASIAN = /[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]/;
 const KANA = /[\u3040-\u30ff]/;
-/** How the recognised text of a scan is set. */
-const INVISIBLE = 3;
 
 function characterAt(pdf: PdfDocument, textPage: number, index: number, character: string): MissingCharacter {
   const { api } = pdf;
-  const size = api.FPDFText_GetFontSize(textPage, index);
-  const matrix = pdf.readBytes(24, (address) => api.FPDFText_GetMatrix(textPage, index, address));
-  const origin = pdf.readBytes(16, (at) => api.FPDFText_GetCharOrigin(textPage, index, at, at + 8));
   const fill = pdf.readBytes(16, (at) => api.FPDFText_GetFillColor(textPage, index, at, at + 4, at + 8, at + 12));
-  const turnAndScale = [0, 4, 8, 12].map((at) => size * matrix.readFloatLE(at));
   return {
     character,
-    matrix: [...turnAndScale, origin.readDoubleLE(0), origin.readDoubleLE(8)],
+    matrix: pdf.characterMatrix(textPage, index),
     colour: `rgb(${fill[0]},${fill[4]},${fill[8]})`,
   };
 }

@@ -4,6 +4,7 @@ import { MAX_CHARACTERS } from '../limits.ts';
 import type { TextAttachment, UnreadableAttachment } from '../open.ts';
 import { readAnnotations } from './annotations.ts';
 import { PdfDocument, plain, unreadable } from './document.ts';
+import { withExponents } from './exponents.ts';
 import { mayBeMisordered, withLigaturesInOrder } from './right-to-left.ts';
 
 /** Short of the computation's own limit, so that the pages read so far are not lost. */
@@ -18,7 +19,8 @@ function readPage(pdf: PdfDocument, number: number) {
   const textPage = api.FPDFText_LoadPage(page);
   const length = Math.max(0, api.FPDFText_CountChars(textPage));
   const bytes = pdf.readBytes(2 * length + 2, (address) => api.FPDFText_GetText(textPage, 0, length, address));
-  const text = withLigaturesInOrder(pdf, textPage, bytes.toString('utf16le'));
+  const ordered = withLigaturesInOrder(pdf, textPage, bytes.toString('utf16le'));
+  const text = withExponents(pdf, textPage, ordered);
   const annotations = readAnnotations(pdf, page, textPage);
   api.FPDFText_ClosePage(textPage);
   pdf.closePage(page);
