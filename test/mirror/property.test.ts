@@ -32,6 +32,7 @@ async function openModel(quirks) {
   const model = {
     world,
     messages,
+    crashes: 0,
     instance: await world.another(),
     wordsIn,
     word: () => `word${++serial}x`,
@@ -93,8 +94,9 @@ const STEPS = {
     await (writing ? STEPS.append(model, pick) : handleSync(instance.mirror, {}));
     die();
     world.simulator.clearFaults();
-    // A dead process's requests count as in flight until its reservation lapses.
-    if (!writing) world.clock.advance(31 * SECOND);
+    // A dead process's requests count as in flight until its reservation lapses. Left standing, a few would take every slot.
+    model.crashes++;
+    if (!writing || model.crashes % 2 === 0) world.clock.advance(31 * SECOND);
     model.instance = await world.another();
   },
   async append(model, pick) {
