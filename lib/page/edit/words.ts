@@ -10,7 +10,7 @@ export interface Word {
 }
 
 /** Scripts without spaces go a letter at a time. Punctuation is left out, as a ring round a word often takes it in. */
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{Extended_Pictographic}]`;
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{Extended_Pictographic}]`;
 const WORD = new RegExp(String.raw`${UNSPACED}|[[\p{L}\p{M}\p{N}]--${UNSPACED}]+`, 'gv');
 
 const sum = (widths: Float32Array): number => widths.reduce((total, width) => total + width, 0);

@@ -9,9 +9,11 @@ import {
   type Face,
   type Family,
   findFont,
+  INDIC_SCRIPTS,
   JAPANESE,
   KOREAN,
   lists,
+  SCRIPT_NAMES,
   SCRIPTS,
   SYMBOLS,
 } from './fonts.ts';
@@ -38,11 +40,14 @@ export interface Shaping extends Face {
   japanese: boolean;
 }
 
-const ATTACHED = String.raw`[\p{M}\p{Emoji_Modifier}\u0e33\u{e0020}-\u{e007f}]{0,16}`;
+const inScript = (name: string) => String.raw`\p{sc=${name}}`;
+/** In Khmer and Myanmar, a sign puts the next consonant under the last. */
+const STACKED = String.raw`[\u17d2\u1039]\p{L}`;
+const ATTACHED = String.raw`(?:${STACKED}|[\p{M}\p{Emoji_Modifier}\u0e33\u0eb3\u{e0020}-\u{e007f}]){0,16}`;
 const CLUSTER = new RegExp(
   [
     String.raw`[\p{sc=Arabic}\u0640][\p{sc=Arabic}\u0640\p{M}\u200c\u200d]{0,40}`,
-    String.raw`\p{sc=Devanagari}[\p{sc=Devanagari}\p{M}\u200c\u200d]{0,40}`,
+    ...INDIC_SCRIPTS.map(inScript).map((letter) => String.raw`${letter}[${letter}\p{M}\u200c\u200d]{0,40}`),
     String.raw`\p{Regional_Indicator}{2}`,
     String.raw`.${ATTACHED}(?:\u200d\p{Extended_Pictographic}${ATTACHED}){0,8}`,
   ].join('|'),
@@ -52,7 +57,7 @@ const CLUSTER = new RegExp(
 const FIRST_COMBINING = 0x300;
 /** Chinese, Japanese and Korean letters and punctuation, which are an em wide. */
 const FULL_WIDTH = /^[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff01-\uff60\u{20000}-\u{3ffff}]/u;
-const OTHER_SCRIPT = /^[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Devanagari}\p{sc=Thai}\uff61-\uffdc]/u;
+const OTHER_SCRIPT = new RegExp(String.raw`^[${SCRIPT_NAMES.map(inScript).join('')}\uff61-\uffdc]`, 'u');
 const SHOWN_AS_EMOJI = /\p{Emoji_Presentation}|\ufe0f/u;
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 

@@ -30,12 +30,19 @@ export const CARLITO: Family = {
   subsets: /./,
   suffix: ({ bold, italic }) => `${bold ? 700 : 400}-${italic ? 'italic' : 'normal'}`,
 };
-export const SCRIPTS = [
-  variable('@fontsource-variable/noto-sans-arabic', /^arabic$/),
-  variable('@fontsource-variable/noto-sans-hebrew', /^hebrew$/),
-  variable('@fontsource-variable/noto-sans-devanagari', /^devanagari$/),
-  variable('@fontsource-variable/noto-sans-thai', /^thai$/),
+/** Unicode's names for the scripts of South Asia, whose letters combine and change places within a word. */
+export const INDIC_SCRIPTS = 'Devanagari Bengali Gurmukhi Gujarati Oriya Tamil Telugu Kannada Malayalam Sinhala'.split(
+  ' ',
+);
+/** The scripts that have a Noto Sans package of their own. */
+export const SCRIPT_NAMES = [
+  ...['Arabic', 'Hebrew'],
+  ...INDIC_SCRIPTS,
+  ...['Thai', 'Lao', 'Khmer', 'Myanmar', 'Armenian', 'Georgian', 'Ethiopic'],
 ];
+export const SCRIPTS = SCRIPT_NAMES.map((name) => name.toLowerCase()).map((name) =>
+  variable(`@fontsource-variable/noto-sans-${name}`, new RegExp(`^${name}$`)),
+);
 /** Simplified and traditional. */
 export const CHINESE = variable('@fontsource-variable/noto-sans-sc', CHUNKS);
 export const JAPANESE = variable('@fontsource-variable/noto-sans-jp', CHUNKS);

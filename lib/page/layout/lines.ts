@@ -35,8 +35,8 @@ export interface Line {
 const [TAB, SPACE] = [9, 32];
 const TAB_STOP = 48;
 const KANA = /[\u3041-\u30fa]/;
-/** In parts of bounded length, since the segmenter slows down on long text. */
-const THAI = /[\u0e01-\u0e4e]{2,500}/g;
+/** Thai, Lao, Myanmar and Khmer, in parts of bounded length, since the segmenter slows down on long text. */
+const UNSPACED = /[\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3]{2,500}/g;
 
 function stretchesOf(spans: Span[], paragraph: string, directions: Directions | undefined): Stretch[] {
   const stretches: Stretch[] = [];
@@ -85,15 +85,15 @@ export function widthBetween(widths: Float32Array, start: number, end: number): 
 
 let wordSegmenter: Intl.Segmenter | undefined;
 
-/** Where a line may end, in rising order. Thai has no spaces, and its words are found by dictionary. */
+/** Where a line may end, in rising order. In a script without spaces, words are found by dictionary. */
 function breakOpportunities(text: string): number[] {
   const positions: number[] = [];
   const breaker = new LineBreaker(text);
   for (let found = breaker.nextBreak(); found; found = breaker.nextBreak()) positions.push(found.position);
-  if (text.search(THAI) < 0) return positions;
-  for (const { 0: thai, index: start } of text.matchAll(THAI)) {
+  if (text.search(UNSPACED) < 0) return positions;
+  for (const { 0: words, index: start } of text.matchAll(UNSPACED)) {
     wordSegmenter ??= new Intl.Segmenter('th', { granularity: 'word' });
-    for (const { index } of wordSegmenter.segment(thai)) if (index > 0) positions.push(start + index);
+    for (const { index } of wordSegmenter.segment(words)) if (index > 0) positions.push(start + index);
   }
   return positions.sort((a, b) => a - b);
 }

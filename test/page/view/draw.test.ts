@@ -170,8 +170,8 @@ test('characters with no glyph are reported, and only those', async () => {
     await misses('Zażółć <b>Привет</b> <i>κόσμε</i> Tiếng Việt “€5” – … e\u0301\u00ad\u202f\ufffc\t.'),
     false,
   );
-  for (const text of ['বাংলা', 'ok \ue123']) assert.equal(await misses(text), true);
-  assert.equal(await misses('বাংলা', { x: 0, y: 500, width: 100, height: 100 }), false);
+  for (const text of ['ᏣᎳᎩ', 'ok \ue123']) assert.equal(await misses(text), true);
+  assert.equal(await misses('ᏣᎳᎩ', { x: 0, y: 500, width: 100, height: 100 }), false);
 });
 
 test('the title is drawn above the content, unless its place is taken or far from everything', async () => {

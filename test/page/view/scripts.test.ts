@@ -13,7 +13,7 @@ const fragmentsOf = (content, width) =>
   linesOf(content, width).map(({ line }) => line.fragments.map(({ text }) => text.trim()));
 
 test('each script has glyphs, and different characters have different ones', () => {
-  const characters = [...'会议臺の한ｶمאहก→✓☐≤∑①₂⁻⅓₽🙂✅🗹'];
+  const characters = [...'会议臺の한ｶمאहকਕકକகకಕകකกກកကԱაአ→✓☐≤∑①₂⁻⅓₽🙂✅🗹'];
   const shaped = characters.map(shaper());
   assert.deepEqual(
     characters.filter((_, at) => shaped[at].missing),
@@ -51,12 +51,30 @@ test('a right-to-left paragraph, list or table starts at the right', () => {
   assert.deepEqual(cells.filter(({ kind }) => kind === 'rectangle').map(rightOf), [400, 351]);
 });
 
-test('Thai wraps between words', () => {
+test('a vowel that is written before its consonant, and a stacked consonant, are shaped with it', () => {
+  const shape = shaper();
+  for (const [text, consonant, vowel] of [
+    ['কে', 'ক', 'ে'],
+    ['கெ', 'க', 'ெ'],
+    ['කෙ', 'ක', 'ෙ'],
+    ['កេ', 'ក', 'េ'],
+  ]) {
+    assert.equal(clusterAt(`${text} a`, 0), consonant + vowel);
+    assert.ok(!shape(text).outline().startsWith(shape(consonant).outline()), text);
+  }
+  for (const text of ['ম্ম', 'ក្ក', 'ဒ္ဓ']) {
+    assert.equal(clusterAt(`${text} a`, 0), text);
+    assert.ok(shape(text).width < 1.7 * shape(text[0]).width, text);
+  }
+});
+
+test('Thai and Khmer wrap between words', () => {
+  assert.deepEqual(fragmentsOf(p('ប្រទេសកម្ពុជា'), 70).flat(), ['ប្រទេស', 'កម្ពុជា']);
   assert.deepEqual(fragmentsOf(p('ประเทศประชากรอร่อย'), 75).flat(), ['ประเทศ', 'ประชากร', 'อร่อย']);
 });
 
 test('any mixture of scripts keeps its letters and can be drawn', () => {
-  const unit = fc.constantFrom(...'aب\u064eلاאָकि्षกำ้会 (1١\u200d\u200f\ufe0f🙂🏽🇯');
+  const unit = fc.constantFrom(...'aب\u064eلاאָकि्षกำ้কে্ொក្ရ္ေ会 (1١\u200d\u200f\ufe0f🙂🏽🇯');
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 30 }), (text) => {
       const fragments = linesOf(p(`a${text}`), 5000).flatMap(({ line }) => line.fragments);
