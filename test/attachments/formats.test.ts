@@ -70,6 +70,12 @@ describe('.doc', () => {
   }
   const raised = [0x48, 0x2a, 1];
 
+  test('a price that is struck twice reads as struck, and an embedded equation leaves a mark', async () => {
+    const runs = [['90', [0x53, 0x2a, 1]], [' 70, as \x13 EMBED Equation.3 \x14\x01\x15 shows.\r']];
+    const text = '~~90~~ 70, as (An equation or other embedded object is left out.) shows.';
+    assert.equal(await read(docOf(runs, 'utf16le')), text);
+  });
+
   for (const encoding of ['latin1', 'utf16le']) {
     test(`symbols and exponents in ${encoding}`, async () => {
       const inserted = [0x09, 0x6a, 1, 0, 0x57, 0xf0];

@@ -3,7 +3,7 @@
 // is pointed at new bytes.
 import iconv from 'iconv-lite';
 import { isSymbolFont } from '../../page/model/symbol-fonts.ts';
-import { type RunFormat, respell, riseOfMove } from '../respell.ts';
+import { type RunFormat, respell, riseOfMove, struck } from '../respell.ts';
 import { wordUnderReading } from './runs.ts';
 import type { AmendStreams } from './streams.ts';
 
@@ -13,7 +13,7 @@ const USES_TABLE_1 = 0x200;
 const CHARACTER_STYLE = 2;
 const PAGE_BYTES = 512;
 const ONE_BYTE_TEXT = 0x4000_0000;
-const PROPERTY = { style: 0x4a30, script: 0x2a48, move: 0x4845, font: 0x4a4f, symbol: 0x6a09 };
+const PROPERTY = { style: 0x4a30, script: 0x2a48, move: 0x4845, font: 0x4a4f, symbol: 0x6a09, doubleStrike: 0x2a53 };
 /** The size of a property's value, by the top three bits of its code. Zero means that the value gives its own. */
 const VALUE_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 
@@ -27,6 +27,9 @@ const PADDING = '\ufdd0';
 const WORDS = /(?<![\x13 -\uffff])[ -\uffff]+/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: 0x15 ends a field.
 const EQUATION_FIELD = /\x13 ?EQ [ -\uffff]*\x15/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: 0x14 starts a field's result, and 0x01 is the object.
+const OBJECT_FIELD = /\x13 ?EMBED [ -\uffff]*\x14\x01\x15/g;
+const OBJECT_NOTICE = '(An equation or other embedded object is left out.)';
 const FORM_NOTE = "What is picked in the form's lists and checkboxes is not shown. Saved as .docx, it would be.";
 
 /** `start` and `end` are places in the WordDocument stream. */
@@ -41,6 +44,8 @@ interface Piece {
 interface CharacterFormat extends RunFormat {
   /** An inserted symbol. The text holds a bracket in its place. */
   symbol?: string;
+  /** The converter knows only a single line through the text. */
+  isDoubleStruck?: boolean;
 }
 
 interface FormattedRange extends CharacterFormat {
@@ -71,6 +76,7 @@ function formatOf(properties: Buffer, { fonts, styles }: Definitions): Character
     if (code === PROPERTY.style) Object.assign(format, styles[value.readUInt16LE()]);
     if (code === PROPERTY.move) format.rise ||= riseOfMove(value.readInt16LE());
     if (code === PROPERTY.script) format.rise = [0, 1, -1][value.readUInt8()];
+    if (code === PROPERTY.doubleStrike) format.isDoubleStruck = value.readUInt8() === 1;
     if (code === PROPERTY.font && !format.symbol) format.font = fonts[value.readUInt16LE()];
     if (code === PROPERTY.symbol) {
       format.font = fonts[value.readUInt16LE()];
@@ -111,7 +117,7 @@ function formattedRanges(document: Buffer, pageTable: Buffer, definitions: Defin
       const at = 2 * page.readUInt8(4 * (count + 1) + index);
       if (at === 0) continue;
       const format = formatOf(page.subarray(at + 1, at + 1 + page.readUInt8(at)), definitions);
-      if (!format.rise && !format.symbol && !isSymbolFont(format.font ?? '')) continue;
+      if (!format.rise && !format.symbol && !format.isDoubleStruck && !isSymbolFont(format.font ?? '')) continue;
       ranges.push({ ...format, start: page.readUInt32LE(4 * index), end: page.readUInt32LE(4 * index + 4) });
     }
   }
@@ -159,6 +165,11 @@ interface Change {
   respelt: string;
 }
 
+function respeltRun(words: string, format: CharacterFormat): string {
+  const text = respell(format.symbol?.repeat(words.length) ?? words, format);
+  return format.isDoubleStruck ? struck(text) : text;
+}
+
 /** What must be respelt in a piece, in order. */
 function changesIn(document: Buffer, piece: Piece, ranges: FormattedRange[]): Change[] {
   const changes: Change[] = [];
@@ -172,14 +183,15 @@ function changesIn(document: Buffer, piece: Piece, ranges: FormattedRange[]): Ch
     }
   }
   find(piece.start, piece.end, EQUATION_FIELD, (field) => wordUnderReading(field) ?? field);
+  find(piece.start, piece.end, OBJECT_FIELD, () => OBJECT_NOTICE);
   for (const range of ranges.filter(({ start, end }) => start < piece.end && end > piece.start)) {
-    const respelt = (words: string) => respell(range.symbol?.repeat(words.length) ?? words, range);
+    const respelt = (words: string) => respeltRun(words, range);
     find(Math.max(range.start, piece.start), Math.min(range.end, piece.end), WORDS, respelt);
   }
   return changes.sort((a, b) => a.start - b.start);
 }
 
-/** Brings in symbols, exponents, and words under their readings. */
+/** Brings in symbols, exponents, double strike-through and words under their readings, and marks embedded objects. */
 export const amendDoc: AmendStreams = (streams) => {
   const document = streams.WordDocument ?? Buffer.alloc(0);
   const tableName = document.readUInt16LE(HEADER.flags) & USES_TABLE_1 ? '1Table' : '0Table';
