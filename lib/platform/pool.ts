@@ -38,21 +38,37 @@ const MAX_IDLE_BYTES = 256 * 2 ** 20;
 /** Makes the garbage collector work before the memory limit is reached. */
 const HEAP_OPTIONS = ['--max-old-space-size=768', '--max-semi-space-size=16'];
 
-// Tasks wait here rather than in the pool, so that waiting does not count against their time.
+// Tasks wait here rather than in a slot, so that waiting does not count against their time.
 const anyWorker = pLimit(MAX_WORKERS);
 const slowWorker = pLimit(MAX_WORKERS - 1);
 
-const pool = new Tinypool({
-  runtime: 'child_process',
-  serialization: 'advanced',
-  minThreads: 0,
-  maxThreads: MAX_WORKERS,
-  idleTimeout: IDLE_TIME,
-  execArgv: HEAP_OPTIONS,
-  env: process.env as Record<string, string>,
-});
-// An idle worker died. The next task starts another.
-pool.on('error', () => {});
+/** Holds one worker at most, which it starts for a task and ends when idle. */
+function createSlot(): Tinypool {
+  const slot = new Tinypool({
+    runtime: 'child_process',
+    serialization: 'advanced',
+    minThreads: 0,
+    maxThreads: 1,
+    idleTimeout: IDLE_TIME,
+    execArgv: HEAP_OPTIONS,
+    env: process.env as Record<string, string>,
+  });
+  // An idle worker died. The next task starts another.
+  return slot.on('error', () => {});
+}
+
+// Each task has a slot to itself. With several workers, Tinypool strands a queued task when the others end.
+const freeSlots = new Set<Tinypool>();
+
+const hasWorker = (slot: Tinypool) => slot.threads.length > 0;
+
+function takeSlot(): Tinypool {
+  // The worker that was used last has the modules loaded, and may hold the page that the task is about.
+  const free = [...freeSlots];
+  const slot = free.findLast(hasWorker) ?? free[0] ?? createSlot();
+  freeSlots.delete(slot);
+  return slot;
+}
 
 /** How a worker ended, as a signal or an exit code, by the pool's error, which does not say. */
 const endings = new WeakMap<Error, string | number | null>();
@@ -82,8 +98,17 @@ export function runInWorker(task: Task): Promise<unknown> {
 }
 
 async function run(task: Task): Promise<unknown> {
-  const outcome = await send(task);
-  if (outcome.residentBytes > MAX_IDLE_BYTES) void pool.recycleWorkers();
+  const slot = takeSlot();
+  try {
+    const outcome = await send(slot, task);
+    if (outcome.residentBytes > MAX_IDLE_BYTES) void slot.recycleWorkers();
+    return unwrap(outcome);
+  } finally {
+    freeSlots.add(slot);
+  }
+}
+
+function unwrap(outcome: Outcome): unknown {
   if (outcome.failure) {
     const { kind, message, ...details } = outcome.failure;
     throw new Failure(kind, message, details);
@@ -92,24 +117,32 @@ async function run(task: Task): Promise<unknown> {
   return outcome.value;
 }
 
-async function send({ module, name, args, activity, limits }: Task): Promise<Outcome> {
+async function send(slot: Tinypool, { module, name, args, activity, limits }: Task): Promise<Outcome> {
   const request: Request = { name, args, megabytes: limits.megabytes };
   // The pool passes a message on twice. As bytes that is cheap, and a Buffer stays a Buffer.
   const message = await timeSliced(() => serialize(request));
   // Real time, whatever clock the caller runs on: it bounds the CPU's work.
-  const signal = AbortSignal.timeout(limits.seconds * SECOND);
+  const timeout = AbortSignal.timeout(limits.seconds * SECOND);
+  // Tinypool reports a worker that dies as it starts, but leaves the task waiting for it.
+  const failedStart = new AbortController();
+  const onError = () => hasWorker(slot) || failedStart.abort();
+  slot.on('error', onError);
+  const signal = AbortSignal.any([timeout, failedStart.signal]);
   try {
     const reply = await timeSliced(() =>
-      pool.run(message, { filename: module, signal, transferList: [message.buffer] }),
+      slot.run(message, { filename: module, signal, transferList: [message.buffer] }),
     );
     return await timeSliced(() => deserialize(reply));
   } catch (error) {
-    if (signal.aborted) {
+    if (failedStart.signal.aborted) throw new Failure('unavailable', `${activity} could not start. Try again.`);
+    if (timeout.aborted) {
       throw new Failure('too-large', `${activity} takes over the limit of ${limits.seconds} seconds.`, {
         code: 'time',
       });
     }
     if (!(error instanceof Error && error.message === 'Worker exited unexpectedly')) throw error;
     throw failureOfEnding(endings.get(error), { activity, limits });
+  } finally {
+    slot.off('error', onError);
   }
 }

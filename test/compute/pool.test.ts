@@ -58,6 +58,44 @@ test('slow tasks are stopped at their time limit, and leave a worker for the oth
   assert.deepEqual(new Set(order.map(({ kind }) => kind)), new Set(['too-large']));
 });
 
+test('a worker that keeps much memory is replaced', async () => {
+  const large = await runInWorker(task('hold', [260], { megabytes: 512 }));
+  const next = await Promise.all([1, 2, 3].map(() => runInWorker(task('pid'))));
+  assert.ok(!next.includes(large));
+});
+
+test('no task is lost while the workers beside it are replaced or crash', async () => {
+  const outcomes = { hold: 'done', pid: 'done', exit: 'crash' };
+  const limits = { seconds: 30, megabytes: 512 };
+  const outcomeOf = (name) =>
+    runInWorker(task(name, [260], limits)).then(
+      () => 'done',
+      ({ code }) => code,
+    );
+  const rounds = [
+    ['hold', 'hold', 'hold', 'hold', 'hold', 'pid'],
+    ['hold', 'pid', 'exit', 'hold', 'exit', 'pid'],
+    ['exit', 'hold', 'hold', 'pid', 'hold', 'exit'],
+  ];
+  for (const names of rounds) {
+    assert.deepEqual(
+      await Promise.all(names.map(outcomeOf)),
+      names.map((name) => outcomes[name]),
+    );
+  }
+});
+
+test('a worker that dies as it starts is not blamed on the task, which can be tried again', async () => {
+  const script = `import { subscribe } from 'node:diagnostics_channel';
+    import { runInWorker } from '${import.meta.resolve('../../lib/platform/pool.ts')}';
+    let started = 0;
+    subscribe('child_process', ({ process: child }) => started++ || child.on('spawn', () => child.kill('SIGKILL')));
+    const echo = () => runInWorker(${JSON.stringify(task('echo', ['again']))});
+    console.log(await echo().catch(({ kind }) => kind), await echo());`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script]);
+  assert.equal(stdout.trim(), 'unavailable again');
+});
+
 test('an idle worker does not keep its parent alive, and what libraries print goes nowhere', async () => {
   const { stdout, stderr } = await promisify(execFile)(process.execPath, program(task('chatter')));
   assert.deepEqual([stdout.trim(), stderr], ['undefined', '']);

@@ -4,6 +4,8 @@ import { connect } from 'node:net';
 import { Failure } from '../../lib/platform/errors.ts';
 import { serveTasks } from '../../lib/platform/pool-worker.ts';
 
+const held = [];
+
 const tasks = {
   echo: (value) => value,
   chatter: () => console.log('a secret'),
@@ -16,6 +18,8 @@ const tasks = {
     for (;;);
   },
   exit: (code) => process.exit(code),
+  pid: () => process.pid,
+  hold: (megabytes) => held.push(Buffer.alloc(megabytes * 2 ** 20, 1)) && process.pid,
   hoard() {
     for (const kept = []; ; ) kept.push(Buffer.alloc(2 ** 22, 1));
   },
