@@ -199,6 +199,34 @@ test('the original stays if only a colour changed, or if the user deleted the co
   }
 });
 
+for (const confirmed of [true, false]) {
+  for (const [user, home] of [
+    ['keeps', '01 - Plans'],
+    ['deletes', 'Diary'],
+  ]) {
+    const second = `its second move's delete is ${confirmed ? 'confirmed' : 'unconfirmed'}`;
+    test(`a page moved twice ends up once if ${second} and the user ${user} the last copy`, async (t) => {
+      const world = await worldFor(t, { build });
+      const { account, simulator } = world;
+      const first = await world.call(...REQUESTS.move(world));
+      const last = await world.call('move_page', { pageId: first.id, sectionId: world.plans.id });
+      world.clock.advance(3 * MINUTE);
+      // The first section is in use, so the second move gets ahead of the first.
+      account.touch(world.diary);
+      const outage = () => simulator.inject({ path: first.id, status: 503, times: ALWAYS });
+      if (!confirmed) simulator.inject({ method: 'DELETE', after: outage });
+      await world.sync();
+      simulator.clearFaults();
+      assert.deepEqual(homes(world), ['Diary', '01 - Plans']);
+      assert.equal((await world.call('get_status')).moves.queued, confirmed ? 1 : 2);
+
+      if (user === 'deletes') account.deletePage(account.page(last.id));
+      await syncLater(world);
+      assert.deepEqual(homes(world), [home]);
+    });
+  }
+}
+
 test('the original stays if it gains a subpage while it waits', async (t) => {
   const world = await worldFor(t, { build });
   assert.equal((await world.call(...REQUESTS.move(world))).originalPending, true);

@@ -9,7 +9,7 @@ import { readPageState, savePageState } from '../page-state.ts';
 import { elapsedSince, instantNow, isInFuture, oneNoteTime } from '../time.ts';
 import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { versionOf } from './compare.ts';
-import { dropJob, isOpen, isVerified, type MoveJob, type Place } from './jobs.ts';
+import { dropJob, isOpen, isVerified, type MoveJob, type Place, readJobs } from './jobs.ts';
 import { refuseNewSubpages } from './subpages.ts';
 
 /** How long after a delete has been answered OneNote may date it. */
@@ -122,6 +122,17 @@ async function stillThere(batch: Batch, place: Place, ids: string[], { trustsAbs
   return present;
 }
 
+/** Whether we moved this page on, and it still exists where the last of those moves put it. */
+async function livesElsewhere(batch: Batch, pageId: string): Promise<boolean> {
+  // The queue comes first, since a job leaves it only once the page's state has it.
+  const jobs = await readJobs(batch.call.runtime);
+  const queued = jobs.find((job) => job.pageId === pageId && job.kind !== 'copy' && isVerified(job));
+  const move = queued ?? (await readPageState(batch.call, pageId)).move;
+  if (!move?.copy) return false;
+  const present = await stillThere(batch, move.destination, [move.copy.id], { trustsAbsence: false });
+  return present.has(move.copy.id) || livesElsewhere(batch, move.copy.id);
+}
+
 /** A user who sees the page twice may well have deleted the copy. Returns the jobs whose copies live on. */
 async function withLivingCopies(batch: Batch, jobs: MoveJob[]): Promise<MoveJob[]> {
   const living = new Set(jobs.filter((job) => batch.justVerified.has(job)));
@@ -132,7 +143,7 @@ async function withLivingCopies(batch: Batch, jobs: MoveJob[]): Promise<MoveJob[
       const present = await stillThere(batch, destination, copyIds, { trustsAbsence: false });
       for (const job of group) {
         const copyId = job.copy?.id ?? '';
-        const lives = present.has(copyId) || (await readPageState(batch.call, copyId)).move !== undefined;
+        const lives = present.has(copyId) || (await livesElsewhere(batch, copyId));
         if (lives) living.add(job);
         else await batch.fail(job, 'The copy was deleted or moved in OneNote, so the original stays.');
       }
