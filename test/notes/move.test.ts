@@ -227,6 +227,15 @@ for (const confirmed of [true, false]) {
   }
 }
 
+test('a copy that the user deletes before it could be read is not said to stay', async (t) => {
+  const world = await quietWorld(t, { quirks: { newPageHiddenMs: MINUTE } });
+  assert.match(await world.refusal(...REQUESTS.move(world)), /cannot show it yet/);
+  world.account.deletePage(world.recipes.pages.at(-1));
+  await syncLater(world);
+  assert.match(await world.refusal(...REQUESTS.move(world)), /may have been deleted\. The original stays\./);
+  assert.deepEqual(homes(world), ['Diary']);
+});
+
 test('the original stays if it gains a subpage while it waits', async (t) => {
   const world = await worldFor(t, { build });
   assert.equal((await world.call(...REQUESTS.move(world))).originalPending, true);

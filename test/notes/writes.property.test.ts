@@ -108,6 +108,18 @@ class Model {
     this.userEdits.push({ note, word, pageId: page.id, showsAt: this.world.clock.now() + lagMs });
     if (process.env.TRACE) console.log(this.world.clock.now() % DAY, this.userEdits.at(-1));
   }
+
+  /** A user who sees a page twice deletes one of the two, if the other has all of its words. */
+  deleteSpareCopy(pick) {
+    const hasAllOf = (page, other) => (page.body.match(/word\d+z/g) ?? []).every((word) => other.body.includes(word));
+    const spare = this.notes
+      .map(this.pagesOf)
+      .flatMap((pages) => pages.filter((page) => pages.some((other) => other !== page && hasAllOf(page, other))));
+    if (spare.length === 0) return;
+    const page = oneOf(spare, pick);
+    this.world.account.deletePage(page);
+    if (process.env.TRACE) console.log(this.world.clock.now() % DAY, 'The user deletes', page.id);
+  }
 }
 
 const adding = (tool, argsFor) => (model, note) => {
@@ -197,6 +209,7 @@ const STEPS = {
     if (write) await model.perform(instance, write);
   },
   type: (model, _instance, _kind, pick) => model.type(pick, (model.world.simulator.quirks.appLagMs * (pick % 5)) / 4),
+  tidy: (model, _instance, _kind, pick) => model.deleteSpareCopy(pick),
   wait: (model, _instance, _kind, pick) => model.world.clock.advance(oneOf(WAITS, pick)),
   jump(model, _instance, _kind, pick) {
     model.aheadMs += oneOf(JUMPS, pick);
@@ -244,8 +257,14 @@ function assertNothingLostOrDoubled(model) {
 
 async function assertListingsAreWhole({ world, instances: [instance] }) {
   for (const { id, pages } of world.account.sections()) {
-    const listed = (await instance.call('list_pages', { sectionId: id })).pages;
-    assert.deepEqual(listed.map((page) => page.id).sort(), pages.map((page) => page.id).sort());
+    const list = () => instance.call('list_pages', { sectionId: id });
+    let listing = await list();
+    // A new page that the user deleted stays listed, with that warning, until it has settled.
+    if (/may have been deleted/.test(listing.reason ?? '')) {
+      world.clock.advance(5 * MINUTE);
+      listing = await list();
+    }
+    assert.deepEqual(listing.pages.map((page) => page.id).sort(), pages.map((page) => page.id).sort());
   }
 }
 

@@ -30,6 +30,11 @@ const WAITS = {
   'differs-so-far': 'The copy differs from it so far, and will be compared again.',
 };
 
+const COPY_UNREADABLE =
+  'cannot be read, and may have been deleted. The original stays. Look for the copy in OneNote before you move it again.';
+const COPY_DIFFERS =
+  'differs from the original, which may have changed meanwhile, so both stay. Compare them in OneNote, and remove one.';
+
 async function hashOfOriginalFile({ call }: Batch, job: MoveJob, file: Attachment): Promise<string> {
   const located = await call.mirror.changes.storedPage(job.pageId);
   const stored = located && (await call.mirror.storedFile(located, file));
@@ -102,9 +107,7 @@ async function noteVerdict(batch: Batch, job: MoveJob, copy: Copy, verdict: Excl
   }
   const hasSettled = elapsedSince(batch.call, copy.found) >= SETTLE_MS;
   if (verdict !== 'differs' && !hasSettled) return void batch.waits.set(job, WAITS[verdict]);
-  const trouble =
-    verdict === 'unreadable' ? 'cannot be read' : 'differs from the original, which may have changed meanwhile';
-  return batch.fail(job, `The copy (id ${copy.id}) ${trouble}, so both stay. Compare them in OneNote, and remove one.`);
+  return batch.fail(job, `The copy (id ${copy.id}) ${verdict === 'unreadable' ? COPY_UNREADABLE : COPY_DIFFERS}`);
 }
 
 /** From now on our reads show the copy, and not the original. */
