@@ -30,6 +30,7 @@ class Model {
   /** Calls that failed or were never answered, which their caller will repeat. */
   unanswered = [];
   userEdits = [];
+  userDeletions = [];
   aheadMs = 0;
   #serial = 0;
 
@@ -117,6 +118,7 @@ class Model {
       .flatMap((pages) => pages.filter((page) => pages.some((other) => other !== page && hasAllOf(page, other))));
     if (spare.length === 0) return;
     const page = oneOf(spare, pick);
+    this.userDeletions.push({ pageId: page.id, body: page.body });
     this.world.account.deletePage(page);
     if (process.env.TRACE) console.log(this.world.clock.now() % DAY, 'The user deletes', page.id);
   }
@@ -237,7 +239,8 @@ function fellInWindow({ world: { simulator } }, { pageId, showsAt }) {
   return simulator.quirks.sectionStampMoves === 'with-content' && deletion?.at < showsAt;
 }
 
-function assertNothingLostOrDoubled(model) {
+async function assertNothingLostOrDoubled(model) {
+  const failedMoves = (await model.instances[0].call('get_status')).moves?.failed ?? [];
   const isSomewhere = (note, word) => model.pagesOf(note).some((page) => page.body.includes(word));
   const { account } = model.world;
   for (const page of account.pages()) {
@@ -250,8 +253,11 @@ function assertNothingLostOrDoubled(model) {
     const edits = model.userEdits.filter((edit) => edit.note === note);
     for (const edit of edits)
       assert.ok(isSomewhere(note, edit.word) || fellInWindow(model, edit), `typed ${edit.word} lost`);
-    // Only an edit by the user may leave both an original and its copy.
-    assert.ok(model.pagesOf(note).length <= 1 + edits.length, `${note.anchor} doubled`);
+    // Only the user may leave both an original and its copy: by an edit, or by a deletion that breaks off a move.
+    const brokenOff = model.userDeletions.filter(
+      ({ pageId, body }) => body.includes(note.anchor) && failedMoves.some((move) => move.pageId === pageId),
+    );
+    assert.ok(model.pagesOf(note).length <= 1 + edits.length + brokenOff.length, `${note.anchor} doubled`);
   }
 }
 
@@ -306,7 +312,7 @@ test('under lags, faults, kills, races and clock jumps, no write is lost or doub
       }
       await finishEverything(model);
       if (process.env.TRACE) await trace(model);
-      assertNothingLostOrDoubled(model);
+      await assertNothingLostOrDoubled(model);
       await assertListingsAreWhole(model);
     } finally {
       await model.world.close();
