@@ -1,7 +1,7 @@
 // A page that has left its section may live on where this run does not see it.
 import type { PageRecord, StoredSection } from '../../mirror/session.ts';
 import type { Call } from '../call.ts';
-import { isOpen, isVerified, type MoveJob, readJobs } from '../write/move/jobs.ts';
+import { awaitsRemoval, type MoveJob, readJobs } from '../write/move/jobs.ts';
 import type { DocumentEntry, Journal } from './journal.ts';
 import { SHORTEST_LIMIT } from './layout.ts';
 import { safeName } from './names.ts';
@@ -48,7 +48,7 @@ export async function movesWithoutCopy({ mirror: { changes }, runtime }: Call): 
   }
   const found: MoveJob[] = [];
   for (const job of await readJobs(runtime)) {
-    if (isOpen(job) && isVerified(job) && !(await livesOn(job.pageId))) found.push(job);
+    if (awaitsRemoval(job) && !(await livesOn(job.pageId))) found.push(job);
   }
   return found;
 }

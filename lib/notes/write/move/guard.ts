@@ -7,7 +7,7 @@ import type { Call } from '../../call.ts';
 import { advance } from './advance.ts';
 import { Batch } from './batch.ts';
 import { hasSameTitle } from './copy.ts';
-import { isOpen, isVerified, type MoveJob, readJobs } from './jobs.ts';
+import { awaitsRemoval, isOpen, isVerified, type MoveJob, readJobs } from './jobs.ts';
 
 export const BEING_MOVED = 'being-moved';
 
@@ -29,7 +29,7 @@ function isHeldBy(job: MoveJob, located: LocatedPage): boolean {
 export async function refuseIfBeingMoved(call: Call, located: LocatedPage): Promise<void> {
   const pageId = located.page.id;
   const jobs = await readJobs(call.runtime).catch(ignoring('store-unavailable'));
-  const leaving = jobs?.find((job) => job.pageId === pageId && isOpen(job) && isVerified(job));
+  const leaving = jobs?.find((job) => job.pageId === pageId && awaitsRemoval(job));
   const movedTo = leaving?.copy?.id ?? call.mirror.changes.movedTo(pageId);
   if (movedTo) throw movedFailure(movedTo);
   if (!jobs?.some((job) => isHeldBy(job, located))) return;

@@ -82,6 +82,9 @@ export const isVerified = (job: MoveJob): boolean => job.verifiedVersion !== und
 /** Whether there is work left. A finished `copy` stays in the queue only until its caller has heard of it. */
 export const isOpen = (job: MoveJob): boolean => !job.failure && !(job.kind === 'copy' && isVerified(job));
 
+/** Whether all that is left of a move is to delete its original. */
+export const awaitsRemoval = (job: MoveJob): boolean => isOpen(job) && isVerified(job);
+
 export const sectionAt = (call: Call, { id, location }: Place): Section =>
   call.mirror.catalog.sections.get(id) ?? unplacedSection(id, location);
 

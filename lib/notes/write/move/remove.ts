@@ -9,7 +9,7 @@ import { readPageState, savePageState } from '../page-state.ts';
 import { elapsedSince, instantNow, isInFuture, oneNoteTime } from '../time.ts';
 import { type Batch, groupedBy, LISTING_PAYS_FROM } from './batch.ts';
 import { versionOf } from './compare.ts';
-import { dropJob, isOpen, isVerified, type MoveJob, type Place, readJobs } from './jobs.ts';
+import { awaitsRemoval, dropJob, isVerified, type MoveJob, type Place, readJobs } from './jobs.ts';
 import { refuseNewSubpages } from './subpages.ts';
 
 /** How long after a delete has been answered OneNote may date it. */
@@ -30,7 +30,7 @@ export function msUntilDue(call: Call, { request, copy }: MoveJob): number {
 
 /** Whether removing the original is worth a try. The checks before the delete decide. */
 export function mayRemove(call: Call, job: MoveJob): boolean {
-  if (!isOpen(job) || !isVerified(job) || !job.copy) return false;
+  if (!awaitsRemoval(job) || !job.copy) return false;
   return job.quietStamp !== undefined || msUntilDue(call, job) === 0 || isInFuture(call, job.copy.found);
 }
 
@@ -126,6 +126,7 @@ async function stillThere(batch: Batch, place: Place, ids: string[], { trustsAbs
 async function livesElsewhere(batch: Batch, pageId: string): Promise<boolean> {
   // The queue comes first, since a job leaves it only once the page's state has it.
   const jobs = await readJobs(batch.call.runtime);
+  // A move that failed after its copy was verified counts too: that copy holds the page.
   const queued = jobs.find((job) => job.pageId === pageId && job.kind !== 'copy' && isVerified(job));
   const move = queued ?? (await readPageState(batch.call, pageId)).move;
   if (!move?.copy) return false;

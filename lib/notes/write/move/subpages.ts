@@ -5,7 +5,7 @@ import type { PageInfo } from '../../../page/model/source.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { oneNoteTime } from '../time.ts';
 import type { Batch } from './batch.ts';
-import { type MoveJob, readJobs } from './jobs.ts';
+import { awaitsRemoval, type MoveJob, readJobs } from './jobs.ts';
 
 const SUBPAGES_NAMED = 10;
 
@@ -21,8 +21,8 @@ function subpagesOf(page: PageInfo, listing: PageInfo[]): PageInfo[] {
 export async function refuseSubpages(batch: Batch, page: PageInfo, listing: PageInfo[]): Promise<void> {
   const listed = subpagesOf(page, listing);
   if (listed.length === 0) return;
-  const leaving = (await readJobs(batch.call.runtime)).filter((job) => job.verifiedVersion && !job.failure);
-  const subpages = listed.filter(({ id }) => !leaving.some((job) => job.pageId === id && job.kind !== 'copy'));
+  const leaving = (await readJobs(batch.call.runtime)).filter(awaitsRemoval);
+  const subpages = listed.filter(({ id }) => !leaving.some((job) => job.pageId === id));
   if (subpages.length === 0) return;
   const names = subpages.slice(0, SUBPAGES_NAMED).map(({ title, id }) => `${JSON.stringify(title)} (id ${id})`);
   const more = subpages.length > names.length ? ` and ${subpages.length - names.length} more` : '';
