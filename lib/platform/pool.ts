@@ -125,7 +125,9 @@ async function send(slot: Tinypool, { module, name, args, activity, limits }: Ta
   const timeout = AbortSignal.timeout(limits.seconds * SECOND);
   // Tinypool reports a worker that dies as it starts, but leaves the task waiting for it.
   const failedStart = new AbortController();
-  const onError = () => hasWorker(slot) || failedStart.abort();
+  const onError = () => {
+    if (!hasWorker(slot)) failedStart.abort();
+  };
   slot.on('error', onError);
   const signal = AbortSignal.any([timeout, failedStart.signal]);
   try {

@@ -89,7 +89,9 @@ test('a worker that dies as it starts is not blamed on the task, which can be tr
   const script = `import { subscribe } from 'node:diagnostics_channel';
     import { runInWorker } from '${import.meta.resolve('../../lib/platform/pool.ts')}';
     let started = 0;
-    subscribe('child_process', ({ process: child }) => started++ || child.on('spawn', () => child.kill('SIGKILL')));
+    subscribe('child_process', ({ process: child }) => {
+      if (++started === 1) child.on('spawn', () => child.kill('SIGKILL'));
+    });
     const echo = () => runInWorker(${JSON.stringify(task('echo', ['again']))});
     console.log(await echo().catch(({ kind }) => kind), await echo());`;
   const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script]);

@@ -19,7 +19,10 @@ const tasks = {
   },
   exit: (code) => process.exit(code),
   pid: () => process.pid,
-  hold: (megabytes) => held.push(Buffer.alloc(megabytes * 2 ** 20, 1)) && process.pid,
+  hold(megabytes) {
+    held.push(Buffer.alloc(megabytes * 2 ** 20, 1));
+    return process.pid;
+  },
   hoard() {
     for (const kept = []; ; ) kept.push(Buffer.alloc(2 ** 22, 1));
   },
